@@ -1,0 +1,134 @@
+"""Fixtures for real servers, C programs and the command."""
+
+import os
+import shlex
+import subprocess
+import uuid
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+
+from servers import ENGINES, MODERN, NEWEST, OLDEST, Endpoint, standard_server
+
+PREFIX = Path(os.environ.get("CHN_TEST_PREFIX", Path(__file__).resolve().parents[2] / "build" / "stage"))
+# The sanitizer runtime is preloaded for this process alone; programs of that build link their own.
+os.environ.pop("LD_PRELOAD", None)
+
+
+@pytest.fixture(scope="session")
+def engines():
+    """`engines("26.7")` is the shared server of that engine."""
+    with ExitStack() as stack:
+        running = {}
+
+        def get(engine):
+            if engine not in running:
+                running[engine] = stack.enter_context(standard_server(engine))
+            return running[engine]
+
+        yield get
+
+
+@pytest.fixture(scope="session")
+def server(engines):
+    """The newest engine."""
+    return engines(NEWEST)
+
+
+@pytest.fixture(scope="session")
+def old_server(engines):
+    return engines(OLDEST)
+
+
+@pytest.fixture(params=MODERN)
+def modern_server(request, engines):
+    return engines(request.param)
+
+
+@pytest.fixture(params=ENGINES)
+def any_server(request, engines):
+    return engines(request.param)
+
+
+@contextmanager
+def own_database(server):
+    name = f"test_{uuid.uuid4().hex[:16]}"
+    server.sql(f"CREATE DATABASE {name}")
+    try:
+        yield Endpoint(server.engine, server.tcp_port, server.http_port, name)
+    finally:
+        server.sql(f"DROP DATABASE {name}")
+
+
+@pytest.fixture
+def db(server):
+    """The newest server, with URLs and queries that lead to an empty database of this test's own."""
+    with own_database(server) as endpoint:
+        yield endpoint
+
+
+@pytest.fixture
+def modern_db(modern_server):
+    with own_database(modern_server) as endpoint:
+        yield endpoint
+
+
+@pytest.fixture
+def any_db(any_server):
+    with own_database(any_server) as endpoint:
+        yield endpoint
+
+
+class Program:
+    """An executable that loads the installed library."""
+
+    def __init__(self, path):
+        self.path = path
+        self.env = os.environ | {"LD_LIBRARY_PATH": str(PREFIX / "lib")}
+
+    def __call__(self, *arguments, check=True, env=None, **options):
+        """Runs it to its end. Output is bytes, unless `text=True`; other keywords go to subprocess.run."""
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options}
+        done = subprocess.run([self.path, *arguments], env=self.env | (env or {}), **options)
+        assert not check or done.returncode == 0, f"status {done.returncode}: {done.stderr}"
+        return done
+
+    def start(self, *arguments, env=None, **options):
+        return subprocess.Popen([self.path, *arguments], env=self.env | (env or {}), **options)
+
+
+@pytest.fixture(scope="session")
+def chnative():
+    """The installed command."""
+    return Program(PREFIX / "bin" / "chnative")
+
+
+@pytest.fixture(scope="session")
+def compile_c(tmp_path_factory):
+    """Builds a Program from a C or C++ file (a Path) or from C source (a str), as a user would."""
+
+    def build(source, *flags, packages=()):
+        folder = tmp_path_factory.mktemp("program")
+        if isinstance(source, str):
+            (folder / "main.c").write_text(source)
+            source = folder / "main.c"
+        env = os.environ | {"PKG_CONFIG_PATH": str(PREFIX / "lib" / "pkgconfig")}
+        found = subprocess.check_output(["pkg-config", "--cflags", "--libs", "chnative", *packages], env=env)
+        variable, default = ("CHN_TEST_CC", "gcc") if source.suffix == ".c" else ("CHN_TEST_CXX", "g++")
+        compiler = shlex.split(os.environ.get(variable, default))
+        warnings = ["-Wall", "-Wextra", "-Werror"]
+        command = [
+            *compiler,
+            *warnings,
+            source,
+            "-o",
+            folder / "program",
+            *flags,
+            *shlex.split(found.decode()),
+        ]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return Program(folder / "program")
+
+    return build

@@ -1,0 +1,35 @@
+"""The installed library, declared by its installed headers."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import cffi
+
+ROOT = Path(__file__).resolve().parents[3]
+PREFIX = Path(os.environ.get("CHN_TEST_PREFIX", ROOT / "build" / "stage"))
+HEADERS = sorted((PREFIX / "include" / "chnative").glob("*.h"))
+
+
+def declarations():
+    """The preprocessor's output for our headers, without what comes from the system's."""
+    command = ["gcc", "-E", "-dD", "-D__attribute__(x)=", f"-I{PREFIX / 'include'}", "-"]
+    source = "".join(f"#include <chnative/{header.name}>\n" for header in HEADERS)
+    output = subprocess.run(command, input=source, stdout=subprocess.PIPE, text=True, check=True).stdout
+    ours = False
+    kept = []
+    for line in output.splitlines():
+        if marker := re.match(r'# \d+ "(.*)"', line):
+            ours = marker[1].startswith(str(PREFIX))
+        elif ours and (
+            not line.startswith("#") or re.fullmatch(r"#define \w+ -?(0x)?[\da-fA-F]+[uUlL]*", line)
+        ):
+            kept.append(line)
+    return "\n".join(kept)
+
+
+DECLARATIONS = declarations()
+ffi = cffi.FFI()
+ffi.cdef(DECLARATIONS)
+lib = ffi.dlopen(str(PREFIX / "lib" / "libchnative.so"))

@@ -1,0 +1,13 @@
+# One googletest executable, linked with the library's internals. `tools/dev unit` builds and runs it.
+unit_sources = files(
+  'environment_test.cpp',
+)
+
+executable(
+  'unit_tests',
+  unit_sources,
+  dependencies: [internal_dep, dependency('gtest_main')],
+  # The tests are not the code under test, and compile several times faster this way.
+  override_options: ['optimization=0'],
+  build_by_default: false,
+)

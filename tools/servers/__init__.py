@@ -1,0 +1,24 @@
+"""Real ClickHouse servers on loopback, for the tests, the demo and the benchmark."""
+
+from servers.child import Child, free_ports
+from servers.endpoint import Endpoint, ServerError
+from servers.engines import ENGINES, MODERN, NEWEST, OLDEST
+from servers.server import CLUSTER_SECRET, PASSWORDS, Server, cluster
+from servers.standard import standard_server, standard_servers
+
+__all__ = [
+    "CLUSTER_SECRET",
+    "ENGINES",
+    "MODERN",
+    "NEWEST",
+    "OLDEST",
+    "PASSWORDS",
+    "Child",
+    "Endpoint",
+    "Server",
+    "ServerError",
+    "cluster",
+    "free_ports",
+    "standard_server",
+    "standard_servers",
+]
