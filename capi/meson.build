@@ -1,0 +1,20 @@
+capi_sources = files(
+  'error.cpp',
+)
+
+exports = meson.current_source_dir() / 'exports.map'
+libchnative = shared_library(
+  'chnative',
+  capi_sources,
+  include_directories: core_includes,
+  link_with: core_parts,
+  dependencies: system_libraries,
+  # nodelete: a name lookup's thread may outlive dlclose.
+  link_args: ['-Wl,--version-script=' + exports, '-Wl,-z,nodelete'],
+  link_depends: exports,
+  version: meson.project_version(),
+  soversion: version_parts[0],
+  install: true,
+)
+
+chnative_dep = declare_dependency(include_directories: public_includes, link_with: libchnative)

@@ -1,0 +1,83 @@
+/* Building blocks to insert or write, with no connection: row by row, or from whole buffers. */
+#ifndef CHNATIVE_BUILDER_H
+#define CHNATIVE_BUILDER_H
+
+#include <chnative/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* With a `header`, such as an insert's schema, the builder starts with its columns; with NULL, with none. */
+chn_status chn_builder_new(const chn_block *header, chn_builder **builder, chn_error **error);
+chn_status chn_builder_add_column(chn_builder *builder, const char *name, size_t name_size, const char *type,
+                                  size_t type_size, chn_error **error);
+
+size_t chn_builder_rows(const chn_builder *builder);
+size_t chn_builder_bytes(const chn_builder *builder);
+
+/* Validates what was given and hands it over as a block. The builder is then empty, with the same columns. */
+chn_status chn_builder_finish(chn_builder *builder, chn_block **block, chn_error **error);
+
+/* Drops all rows and buffers, and keeps the columns. */
+void chn_builder_reset(chn_builder *builder);
+void chn_builder_free(chn_builder *builder);
+
+/* Rows. Put one value for each column, in order, then end the row. Every conversion is checked: nothing is
+ * wrapped, clamped or cut. A failure names the row and the column and takes back the whole unfinished row;
+ * the builder stays usable. */
+
+chn_status chn_builder_put_null(chn_builder *builder, chn_error **error);
+
+/* Integers, Bool, Enum values, floats and Decimals; for dates, times and intervals, their days or ticks. */
+chn_status chn_builder_put_int(chn_builder *builder, int64_t value, chn_error **error);
+chn_status chn_builder_put_uint(chn_builder *builder, uint64_t value, chn_error **error);
+chn_status chn_builder_put_double(chn_builder *builder, double value, chn_error **error);
+
+/* A string, an Enum's label, a JSON document, or the usual text of a number, date, UTC time, UUID or address.
+ */
+chn_status chn_builder_put_text(chn_builder *builder, const char *text, size_t size, chn_error **error);
+
+/* A value as it lies in a FIXED or STRING column, such as an Int256 or an aggregate function's state. */
+chn_status chn_builder_put_raw(chn_builder *builder, const void *bytes, size_t size, chn_error **error);
+
+/* Opens an Array, Tuple, Map (key, value, key, value), QBit or JSON object; chn_builder_close ends it. */
+chn_status chn_builder_open(chn_builder *builder, chn_error **error);
+chn_status chn_builder_close(chn_builder *builder, chn_error **error);
+
+/* Inside a JSON object: the dotted path of the next value. */
+chn_status chn_builder_path(chn_builder *builder, const char *path, size_t size, chn_error **error);
+
+/* For a Variant or a Dynamic: the type of the next value. Without it, a Dynamic takes Int64, UInt64, Float64
+ * or String, by the call that puts the value. */
+chn_status chn_builder_choose(chn_builder *builder, const char *type, size_t size, chn_error **error);
+
+chn_status chn_builder_end_row(chn_builder *builder, chn_error **error);
+
+/* Whole buffers. Each column is a tree of slots that mirrors its layout (see block.h). Slots belong to the
+ * builder. A block is built from rows or from buffers, not from both. */
+typedef struct chn_slot chn_slot;
+
+chn_slot *chn_builder_slot(chn_builder *builder, size_t column);
+chn_slot *chn_slot_child(chn_slot *slot, size_t index);
+
+/* Adds a child for this block: to a Dynamic, a type; to a JSON, a dynamic path. */
+chn_status chn_slot_add_child(chn_slot *slot, const char *name, size_t size, chn_slot **child,
+                              chn_error **error);
+
+/* Sets a slot's values, string bytes, null map, dictionary indexes or discriminators: `count` items of
+ * `width` bytes, at any alignment. They are copied if `release` is NULL. Otherwise they are borrowed, and
+ * must stay unchanged until `release` is called, which happens once even if this call fails. A LowCardinality
+ * slot with no indexes takes one value a row in its child. */
+chn_status chn_slot_set_values(chn_slot *slot, const void *values, size_t count, size_t width,
+                               chn_release_fn release, void *context, chn_error **error);
+
+/* Sets the offsets of a string or array slot: `rows` + 1 of uint64_t, the first 0. Copied or borrowed
+ * likewise. A JSON slot that is given offsets and bytes holds one document a row. */
+chn_status chn_slot_set_offsets(chn_slot *slot, const void *offsets, size_t rows, chn_release_fn release,
+                                void *context, chn_error **error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

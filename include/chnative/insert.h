@@ -1,0 +1,42 @@
+/* Inserting blocks. */
+#ifndef CHNATIVE_INSERT_H
+#define CHNATIVE_INSERT_H
+
+#include <chnative/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Starts an insert into a table of the connection's database. With no columns, it takes all of the table's;
+ * otherwise the rest get their defaults. */
+chn_status chn_conn_insert(chn_conn *conn, const char *table, const char *const *columns, size_t count,
+                           chn_insert **insert, chn_error **error);
+
+/* Starts an insert from chn_query_new_insert, or from SQL that has no data of its own. */
+chn_status chn_conn_start_insert(chn_conn *conn, const chn_query *query, chn_cancel *cancel,
+                                 chn_insert **insert, chn_error **error);
+
+/* The insert's side of the conversation, which belongs to the insert and is not to be freed. Its header is
+ * the schema that blocks must match, and chn_builder_new takes that. */
+chn_result *chn_insert_result(chn_insert *insert);
+
+/* Sends a block, and drops the events that arrive meanwhile. The block must have the schema's names and
+ * types, in any order; one that does not is refused, and the insert can go on. The insert keeps its own
+ * reference. CHN_AGAIN means that the block was not taken. */
+chn_status chn_insert_write(chn_insert *insert, const chn_block *block, chn_error **error);
+
+/* Ends the rows, and waits for the server to confirm them. Nothing else completes an insert. */
+chn_status chn_insert_finish(chn_insert *insert, chn_error **error);
+
+/* For callers that want the events: after CHN_EVENT_WRITABLE, queues a block, or with NULL the end, and
+ * returns at once. chn_result_next sends it, and gives CHN_DONE when the server has confirmed the end. */
+chn_status chn_insert_offer(chn_insert *insert, const chn_block *block, chn_error **error);
+
+/* Aborts an unfinished insert, which closes the connection. Blocks already sent may have been stored. */
+void chn_insert_free(chn_insert *insert);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,40 @@
+/* Values as text. */
+#ifndef CHNATIVE_TEXT_H
+#define CHNATIVE_TEXT_H
+
+#include <chnative/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct chn_formatter chn_formatter;
+
+/* Stores the offset from UTC, in seconds, that a zone has at a Unix time. `zone` is the name in the column's
+ * type, and empty if it has none. Returns CHN_OK, or a negative status for an unknown zone. */
+typedef chn_status (*chn_zone_fn)(void *context, const char *zone, int64_t unix_seconds, int32_t *offset);
+
+enum {
+    CHN_TEXT_TSV = 1, /* byte for byte the server's TabSeparated */
+    CHN_TEXT_RAW = 2, /* the same, without the escaping of top-level strings */
+    CHN_TEXT_JSON = 3 /* as a value in the server's JSON formats */
+};
+
+/* With `zone` NULL, times are shown in UTC, and a column that names another zone is an error. */
+chn_status chn_formatter_new(int32_t style, chn_zone_fn zone, void *context, chn_formatter **formatter,
+                             chn_error **error);
+
+/* One cell. The text is valid until the next call on the formatter. */
+chn_status chn_formatter_cell(chn_formatter *formatter, const chn_column *column, size_t row,
+                              const char **text, size_t *size, chn_error **error);
+
+/* A whole column, as a block with one String column. */
+chn_status chn_formatter_column(chn_formatter *formatter, const chn_column *column, chn_block **texts,
+                                chn_error **error);
+
+void chn_formatter_free(chn_formatter *formatter);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,54 @@
+project(
+  'chnative',
+  'c',
+  'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c99', 'cpp_std=c++20', 'warning_level=2', 'buildtype=release'],
+)
+
+cpp = meson.get_compiler('cpp')
+version_parts = meson.project_version().split('.')
+add_project_arguments(
+  '-DCHN_VERSION="@0@"'.format(meson.project_version()),
+  '-DCHN_VERSION_MAJOR=' + version_parts[0],
+  '-DCHN_VERSION_MINOR=' + version_parts[1],
+  '-DCHN_VERSION_PATCH=' + version_parts[2],
+  language: 'cpp',
+)
+
+libuv = dependency('libuv')
+lz4 = dependency('liblz4')
+zstd = dependency('libzstd')
+threads = dependency('threads')
+# mbedTLS 2.28 ships no pkg-config files.
+mbedtls = []
+foreach name : ['mbedtls', 'mbedx509', 'mbedcrypto']
+  found = dependency(name, method: 'pkg-config', required: false)
+  mbedtls += found.found() ? found : cpp.find_library(name)
+endforeach
+system_libraries = [libuv, lz4, zstd, threads, mbedtls]
+
+public_includes = include_directories('include')
+core_includes = include_directories('include', 'src')
+
+subdir('src')
+subdir('capi')
+
+install_subdir('include/chnative', install_dir: get_option('includedir'))
+import('pkgconfig').generate(
+  libchnative,
+  description: 'ClickHouse client and Native format library',
+)
+
+if get_option('cli') and import('fs').exists('tools/chnative/meson.build')
+  subdir('tools/chnative')
+endif
+if get_option('tests')
+  subdir('tests')
+  subdir('examples')
+endif
+if get_option('fuzz')
+  subdir('fuzz')
+endif

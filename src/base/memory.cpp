@@ -1,0 +1,94 @@
+#include "base/memory.hpp"
+
+#include <algorithm>
+#include <new>
+
+namespace chn {
+namespace {
+
+// Sizes go up in quarters of an octave: 64, 80, 96, 112, 128, 160 and so on.
+constexpr size_t classes_per_octave = 4;
+
+constexpr size_t size_of_class(size_t size_class) {
+    return (classes_per_octave + size_class % classes_per_octave) << (size_class / classes_per_octave + 4);
+}
+
+size_t class_of_size(size_t size) {
+    if (size <= size_of_class(0)) return 0;
+    const auto shift = static_cast<size_t>(std::bit_width(size - 1)) - 3;
+    return (shift - 4) * classes_per_octave + ((size - 1) >> shift) - 3;
+}
+
+void free_chunk(void *chunk) noexcept {
+    ::operator delete(chunk, std::align_val_t{Memory::alignment});
+}
+
+} // namespace
+
+MutableBytes Memory::take(Memory *memory, size_t size) {
+    if (size > PTRDIFF_MAX / 2) throw std::bad_alloc();
+    if (memory != nullptr) {
+        const size_t size_class = class_of_size(size);
+        const MutableBytes chunk = memory->reuse(size_class);
+        if (!chunk.empty()) return chunk;
+        size = size_of_class(size_class);
+    }
+    return {static_cast<uint8_t *>(::operator new(size + padding, std::align_val_t{alignment})), size};
+}
+
+void Memory::give(Memory *memory, MutableBytes chunk) noexcept {
+    if (memory == nullptr || !memory->keep(chunk)) free_chunk(chunk.data());
+}
+
+MutableBytes Memory::reuse(size_t size_class) {
+    const std::lock_guard lock(mutex_);
+    const size_t end = std::min(size_class + classes_per_octave, free_.size());
+    for (; size_class < end; size_class++) {
+        FreeChunk *chunk = free_[size_class];
+        if (chunk == nullptr) continue;
+        free_[size_class] = chunk->next;
+        free_bytes_ -= size_of_class(size_class);
+        return {reinterpret_cast<uint8_t *>(chunk), size_of_class(size_class)};
+    }
+    return {};
+}
+
+bool Memory::keep(MutableBytes chunk) noexcept {
+    const size_t size_class = class_of_size(chunk.size());
+    const std::lock_guard lock(mutex_);
+    const size_t bound = streams_ == 0 ? std::min(bound_, idle_bound) : bound_;
+    if (size_class >= free_.size() || chunk.size() > bound) return false;
+    // The newest chunk is the likeliest to be wanted again, so older ones make room for it.
+    shrink_to(bound - chunk.size());
+    free_[size_class] = new (chunk.data()) FreeChunk{free_[size_class]};
+    free_bytes_ += chunk.size();
+    return true;
+}
+
+void Memory::shrink_to(size_t bytes) noexcept {
+    for (size_t size_class = free_.size(); free_bytes_ > bytes && size_class-- > 0;) {
+        while (free_bytes_ > bytes && free_[size_class] != nullptr) {
+            FreeChunk *chunk = free_[size_class];
+            free_[size_class] = chunk->next;
+            free_bytes_ -= size_of_class(size_class);
+            free_chunk(chunk);
+        }
+    }
+}
+
+void Memory::trim() noexcept {
+    const std::lock_guard lock(mutex_);
+    shrink_to(0);
+}
+
+void Memory::begin_stream() noexcept {
+    const std::lock_guard lock(mutex_);
+    streams_++;
+}
+
+void Memory::end_stream() noexcept {
+    const std::lock_guard lock(mutex_);
+    if (--streams_ == 0) shrink_to(idle_bound);
+}
+
+} // namespace chn

@@ -1,0 +1,10 @@
+sources = files(
+  'buffer.cpp',
+  'error.cpp',
+  'input.cpp',
+  'limits.cpp',
+  'memory.cpp',
+  'output.cpp',
+  'scan.cpp',
+  'utf8.cpp',
+)

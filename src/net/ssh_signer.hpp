@@ -1,0 +1,22 @@
+#pragma once
+
+#include "protocol/session.hpp"
+
+#include <chnative/options.h>
+
+namespace chn {
+
+struct SshOptions {
+    std::string key_file;     // a private key; one that cannot sign here is looked for in the agent
+    std::string agent_socket; // empty for $SSH_AUTH_SOCK
+    bool legacy_signature = false;
+
+    // From chn_options_set_signer, in place of the file.
+    std::string public_key;
+    chn_sign_fn sign = nullptr;
+    std::shared_ptr<void> sign_context;
+};
+
+std::shared_ptr<SshSigner> make_ssh_signer(const SshOptions &options);
+
+} // namespace chn

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "protocol/session.hpp"
+#include "protocol/transport.hpp"
+
+namespace chn {
+
+// Milliseconds on a monotonic clock that the caller reads.
+using Instant = int64_t;
+inline constexpr Instant never = INT64_MAX;
+
+// In milliseconds; 0 for no limit.
+struct LinkTimeouts {
+    int64_t handshake = 0; // handshake_timeout_ms, for all of it
+    int64_t send = 0;      // send_timeout, for each wait
+    int64_t receive = 0;   // receive_timeout, for each wait
+};
+
+struct Step {
+    Advance outcome = Advance::needs_io;
+    Event event;
+    // With needs_io: what to wait for. A deadline that has already come means that there is more to do at
+    // once.
+    bool wants_read = false;
+    bool wants_write = false;
+    Instant deadline = never;
+};
+
+// Moves bytes between a session and a transport, and times the waits. Only time spent waiting for the peer
+// counts, so a slow consumer is not taken for a dead server.
+class Link {
+public:
+    // Both must outlive the link.
+    Link(Session &session, Transport &transport, const LinkTimeouts &timeouts);
+
+    // Does a bounded amount of work, without blocking. After a failed send, the server's own explanation is
+    // preferred if it can still be read.
+    Step step(Instant now, int32_t mask);
+
+    // Sends what can be sent at once, and reads nothing. Failures are kept for step().
+    void flush();
+
+private:
+    Session &session_;
+    Transport &transport_;
+    LinkTimeouts timeouts_;
+};
+
+} // namespace chn
