@@ -1,2 +1,4 @@
 sources = files(
+  'tls.cpp',
+  'tls_context.cpp',
 )
