@@ -18,3 +18,9 @@ libchnative = shared_library(
 )
 
 chnative_dep = declare_dependency(include_directories: public_includes, link_with: libchnative)
+
+# The core and the C API together, linked statically: for the unit tests and fuzzers.
+internal_dep = declare_dependency(
+  link_with: static_library('capi', objects: libchnative.extract_all_objects(recursive: false), build_by_default: false),
+  dependencies: core_dep,
+)

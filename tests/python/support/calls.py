@@ -1,18 +1,17 @@
 """Calls into the library, following the conventions of its header.
 
-`chn.conn_query(conn, "SELECT 1")` calls `chn_conn_query`. Text is encoded, None is NULL, the out-parameters
-left off the end are supplied and returned, and an error is raised as ChnError. A handle comes back as a
-Handle, whose methods are the functions with its prefix: `conn.query("SELECT 1")` is the same call.
+`chn.conn_query(conn, "SELECT 1")` calls `chn_conn_query`. Text is encoded, None is NULL, a text's size may be
+left out, the out-parameters left off the end are supplied and returned, and an error is raised as ChnError.
+A handle comes back as a Handle, whose methods are the functions with its prefix: `conn.query("SELECT 1")`.
 """
 
 import re
 
 from support.library import DECLARATIONS, ffi, lib
 
-# cffi drops `const`, which is what tells a borrowed handle from an owned one.
+# cffi drops names and `const`, which tell a size from a count and a borrowed handle from an owned one.
 PROTOTYPES = {
-    name: (result, parameters.split(","))
-    for result, name, parameters in re.findall(r"([\w\s*]+?)\b(chn_\w+)\s*\(([^;{]*)\)\s*;", DECLARATIONS)
+    name: parameters.split(",") for name, parameters in re.findall(r"\b(chn_\w+)\(([^;{]*)\);", DECLARATIONS)
 }
 ERROR_OUT = ffi.typeof("chn_error **")
 TEXT = ffi.typeof("char *")
@@ -27,6 +26,11 @@ class ChnError(Exception):
 
     def __getattr__(self, name):
         return getattr(self.handle, name)()
+
+    @property
+    def code(self):
+        """The server's error code, or 0."""
+        return self.handle.exception_code(0)
 
 
 class Handle:
@@ -58,15 +62,11 @@ class Handle:
     __del__ = free
 
 
-# Subclasses that add conveniences to a kind of handle: HANDLE_CLASSES["block"] = Block.
-HANDLE_CLASSES = {}
-
-
 def call(name, *arguments):
     """Returns the out-parameters (one, or a tuple) if any were left off, or else the function's own result.
 
     A status that is neither CHN_OK nor an error, such as CHN_DONE or CHN_AGAIN, leaves handles as None; use
-    `call_with_status` to see it. A `const char *` is returned as str, cut to its length if that follows it.
+    `call_with_status` to see it. A `const char *` is returned as str, and sized data as bytes.
     """
     result, outputs = call_with_status(name, *arguments)
     if not outputs:
@@ -77,30 +77,28 @@ def call(name, *arguments):
 def call_with_status(name, *arguments):
     function = getattr(lib, name)
     signature = ffi.typeof(function)
-    result_declaration, declarations = PROTOTYPES[name]
-    can_fail = signature.args[-1:] == (ERROR_OUT,)
-    slots = [ffi.new(parameter) for parameter in signature.args[len(arguments) :]]
-    result = function(*map(_to_c, arguments), *slots)
-    if can_fail and slots and (error := slots.pop()[0]) != ffi.NULL:
+    declarations = PROTOTYPES[name]
+    keep_alive = []
+    inputs = _with_sizes([_to_c(argument, keep_alive) for argument in arguments], declarations)
+    slots = [ffi.new(parameter) for parameter in signature.args[len(inputs) :]]
+    result = function(*inputs, *slots)
+    if slots and signature.args[-1] is ERROR_OUT and (error := slots.pop()[0]) != ffi.NULL:
         raise ChnError(Handle(error))
 
     owner = arguments[0] if arguments else None
-    values = [slot[0] for slot in slots]
-    declared = declarations[len(arguments) :]
-    if signature.result.kind == "pointer" and values:
-        values, declared = [result, *values], [result_declaration, *declared]
-    outputs = []
-    while values:
-        value, declaration = values.pop(0), declared.pop(0)
-        if _is_text(value) and values and "size_t" in declared[0]:
-            declared.pop(0)
-            size = values.pop(0)
-            outputs.append(_decode(ffi.unpack(value, size)) if value else None)
-        else:
-            outputs.append(_from_c(value, declaration, owner))
-    if signature.result.kind == "pointer" and outputs:
-        return None, outputs
-    return _from_c(result, result_declaration, owner), outputs
+    values = {
+        _name(text): (slot[0], text) for slot, text in zip(slots, declarations[len(inputs) :], strict=False)
+    }
+    size = values.pop("size", [None])[0]
+    outputs = [
+        # The bytes of a string column are not a string.
+        value if label == "bytes" else _from_c(value, size, owner, owned="const" not in text.split())
+        for label, (value, text) in values.items()
+    ]
+    if signature.result.kind != "pointer":
+        return result, outputs if outputs or size is None else [size]
+    result = _from_c(result, size, owner, owned=name.endswith("_retain"))
+    return result, [result, *outputs]
 
 
 class Functions:
@@ -117,29 +115,41 @@ class Functions:
 chn = Functions()
 
 
-def _to_c(value):
+def _name(declaration):
+    return re.findall(r"\w+", declaration)[-1]
+
+
+def _to_c(value, keep_alive):
     if isinstance(value, Handle):
         return value.pointer
     if isinstance(value, str):
         return value.encode(errors="surrogateescape")
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        keep_alive.append([ffi.new("char[]", item.encode()) for item in value])
+        return keep_alive[-1]
     return ffi.NULL if value is None else value
 
 
-def _from_c(value, declaration, owner):
+def _with_sizes(arguments, declarations):
+    for index, declaration in enumerate(declarations[1:], 1):
+        if index <= len(arguments) and re.fullmatch(r"\s*size_t \w*size\s*", declaration):
+            text, following = arguments[index - 1], arguments[index : index + 1]
+            if isinstance(text, bytes) and not (following and isinstance(following[0], int)):
+                arguments.insert(index, len(text))
+    return arguments
+
+
+def _from_c(value, size, owner, owned):
     if not isinstance(value, ffi.CData) or ffi.typeof(value).kind != "pointer":
         return value
     if value == ffi.NULL:
         return None
-    if _is_text(value):
-        return _decode(ffi.string(value))
+    if ffi.typeof(value) is TEXT:
+        return _decode(ffi.string(value) if size is None else ffi.unpack(value, size))
     if kind := _kind(ffi.typeof(value)):
-        owned = not re.search(r"\bconst\b", declaration) and f"chn_{kind}_free" in PROTOTYPES
-        return HANDLE_CLASSES.get(kind, Handle)(value, None if owned else owner, owned)
-    return value
-
-
-def _is_text(value):
-    return isinstance(value, ffi.CData) and ffi.typeof(value) is TEXT
+        owned = owned and f"chn_{kind}_free" in PROTOTYPES
+        return Handle(value, None if owned else owner, owned)
+    return value if size is None else ffi.buffer(value, size)[:]
 
 
 def _decode(data):

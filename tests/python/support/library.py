@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import cffi
@@ -10,6 +11,7 @@ import cffi
 ROOT = Path(__file__).resolve().parents[3]
 PREFIX = Path(os.environ.get("CHN_TEST_PREFIX", ROOT / "build" / "stage"))
 HEADERS = sorted((PREFIX / "include" / "chnative").glob("*.h"))
+LIMITS = {"SIZE_MAX": sys.maxsize * 2 + 1, "UINT32_MAX": 2**32 - 1, "UINT64_MAX": 2**64 - 1}
 
 
 def declarations():
@@ -22,10 +24,10 @@ def declarations():
     for line in output.splitlines():
         if marker := re.match(r'# \d+ "(.*)"', line):
             ours = marker[1].startswith(str(PREFIX))
-        elif ours and (
-            not line.startswith("#") or re.fullmatch(r"#define \w+ -?(0x)?[\da-fA-F]+[uUlL]*", line)
-        ):
+        elif ours and not line.startswith("#"):
             kept.append(line)
+        elif ours and (macro := re.fullmatch(r"#define (\w+) (\S+)", line)):
+            kept.append(f"#define {macro[1]} {LIMITS.get(macro[2], macro[2])}")
     return "\n".join(kept)
 
 
