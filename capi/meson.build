@@ -1,5 +1,6 @@
 capi_sources = files(
   'error.cpp',
+  'options.cpp',
 )
 
 exports = meson.current_source_dir() / 'exports.map'

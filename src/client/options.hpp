@@ -1,0 +1,83 @@
+#pragma once
+
+#include "client/option_values.hpp"
+#include "net/host.hpp"
+#include "net/ssh_signer.hpp"
+#include "net/tls.hpp"
+#include "protocol/session.hpp"
+
+namespace chn {
+
+enum class Protocol : uint8_t { native, http };
+enum class HostOrder : uint8_t { in_order, round_robin, random };
+
+// Everything that can be set by name. The initialisers are the defaults, and option_table.cpp has the names.
+struct Options {
+    std::vector<Host> hosts{{"localhost", 0}};
+    uint16_t port = 0; // for hosts that name none; 0 to follow the protocol
+    Protocol protocol = Protocol::native;
+    bool secure = false;
+    std::string database;
+    std::vector<Setting> settings;
+
+    Credentials credentials;
+    SshOptions ssh;
+    TlsOptions tls;
+
+    std::string client_name = "libchnative";
+    std::string client_hostname;
+    std::string os_user;
+    std::string quota_key;
+    Revision max_revision = newest_revision;
+    Chunking send_chunking = Chunking::notchunked_optional;
+    Chunking receive_chunking = Chunking::notchunked_optional;
+
+    Seconds connect_timeout{10'000};
+    Milliseconds handshake_timeout{10'000};
+    Seconds send_timeout{300'000};
+    Seconds receive_timeout{300'000};
+    Seconds keep_alive{290'000};
+    Milliseconds operation_timeout{0};
+    Milliseconds cancel_timeout{5'000};
+    Seconds ping_timeout{5'000};
+
+    HostOrder host_order = HostOrder::in_order;
+    Milliseconds failover_timeout{1'000};
+    Milliseconds secure_failover_timeout{1'000};
+    Milliseconds hedge_delay{50};
+    Milliseconds host_backoff{1'000};
+
+    uint64_t pool_size = 16;
+    Seconds pool_wait_timeout{30'000};
+    Seconds pool_idle_timeout{600'000};
+    Seconds pool_max_lifetime{3'600'000};
+    Milliseconds pool_ping_after{1'000};
+
+    std::optional<Compression> compression; // with the two members below in it
+    int compression_level = 0;
+    unsigned compression_threads = 0;
+    Format format;
+    Encodings encodings;
+    Limits limits;
+    size_t max_free_bytes = Memory::default_bound;
+
+    // `name` is an option, another spelling of one, `setting.NAME` or `custom.NAME`. A failure changes
+    // nothing.
+    void set(std::string_view name, std::string_view value);
+    // Secrets are masked.
+    std::string get(std::string_view name) const;
+
+    // The hosts, each with its port.
+    std::vector<Host> endpoints() const;
+};
+
+// Whether Options::set knows the name.
+bool is_option_name(std::string_view name);
+
+// If `name` is `setting.NAME` or `custom.NAME`, puts that setting in the list and returns true.
+bool set_prefixed_setting(std::vector<Setting> &settings, std::string_view name, std::string_view value);
+
+// Adds a setting, or replaces the one of the same name.
+void put_setting(std::vector<Setting> &settings, Setting setting);
+
+} // namespace chn

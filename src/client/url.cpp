@@ -1,0 +1,145 @@
+#include "client/url.hpp"
+
+#include <algorithm>
+
+namespace chn {
+
+namespace {
+
+constexpr size_t longest_url = size_t{1} << 20;
+constexpr std::string_view encoding_advice = "; in a user, password, database or value, write % as %25, / as "
+                                             "%2F, ? as %3F, # as %23, @ as %40 and & as %26";
+
+struct Scheme {
+    std::string_view name;
+    Protocol protocol;
+    bool secure;
+};
+
+constexpr Scheme schemes[] = {
+    {"clickhouse", Protocol::native, false},
+    {"clickhouses", Protocol::native, true},
+    {"http", Protocol::http, false},
+    {"https", Protocol::http, true},
+    {"tcp", Protocol::native, false},
+    {"tls", Protocol::native, true},
+    {"native", Protocol::native, false},
+    {"clickhouse+native", Protocol::native, false},
+    {"clickhouse+http", Protocol::http, false},
+    {"clickhouse+https", Protocol::http, true},
+};
+
+// Removes and returns what comes before the first of `ends`.
+std::string_view take_until(std::string_view &text, std::string_view ends) {
+    const std::string_view part = text.substr(0, text.find_first_of(ends));
+    text.remove_prefix(part.size());
+    return part;
+}
+
+bool take_prefix(std::string_view &text, std::string_view prefix) {
+    if (!text.starts_with(prefix)) return false;
+    text.remove_prefix(prefix.size());
+    return true;
+}
+
+std::string percent_decoded(std::string_view text, std::string_view part) {
+    std::string decoded(take_until(text, "%"));
+    while (!text.empty()) {
+        if (text.size() < 3 || hex_digit_value(text[1]) < 0 || hex_digit_value(text[2]) < 0) {
+            fail(CHN_ERR_OPTION, "the URL's ", part, " has a % without two hex digits", encoding_advice);
+        }
+        decoded += static_cast<char>(hex_digit_value(text[1]) * 16 + hex_digit_value(text[2]));
+        text.remove_prefix(3);
+        decoded += take_until(text, "%");
+    }
+    return decoded;
+}
+
+void take_scheme(std::string_view &url, Options &options) {
+    const std::string name = lower_case(take_until(url, ":"));
+    const Scheme *scheme = std::ranges::find(schemes, name, &Scheme::name);
+    // clickhouse-client takes "clickhouse:" alone.
+    if (scheme == std::end(schemes) || !(take_prefix(url, "://") || (url == ":" && take_prefix(url, ":")))) {
+        fail(CHN_ERR_OPTION, "a URL starts with clickhouse://, clickhouses://, http:// or https://");
+    }
+    options.protocol = scheme->protocol;
+    options.secure = scheme->secure;
+}
+
+void apply_authority(std::string_view authority, Options &options) {
+    const size_t at_sign = authority.rfind('@');
+    if (at_sign != std::string_view::npos) {
+        std::string_view login = authority.substr(0, at_sign);
+        const std::string_view user = take_until(login, ":");
+        if (!user.empty()) options.set("user", percent_decoded(user, "user"));
+        if (take_prefix(login, ":")) options.set("password", percent_decoded(login, "password"));
+        authority.remove_prefix(at_sign + 1);
+    }
+    if (!authority.empty()) options.set("host", percent_decoded(authority, "host"));
+}
+
+bool is_key_letter(char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9') || letter == '_' || letter == '.' || letter == '-';
+}
+
+void apply_pair(std::string_view pair, Options &options) {
+    const std::string key(trimmed(percent_decoded(take_until(pair, "="), "query")));
+    const bool has_value = take_prefix(pair, "=");
+    const bool is_flag = key == "secure" || key == "s" || key == "ssl" || key == "skip_verify" ||
+                         key == "accept-invalid-certificate";
+    if (key.empty() || !std::ranges::all_of(key, is_key_letter) || (!has_value && !is_flag)) {
+        fail(CHN_ERR_OPTION, "the URL's query has a part that is not name=value", encoding_advice);
+    }
+    const std::string value = is_flag && pair.empty() ? "true" : percent_decoded(pair, "query");
+
+    if (is_option_name(key)) {
+        options.set(key, value);
+    } else if (key.starts_with("chn.")) {
+        fail(CHN_ERR_OPTION, "this version of the library has no option ", quoted(key));
+    } else {
+        put_setting(options.settings, {key, value});
+    }
+}
+
+} // namespace
+
+Options parse_url(std::string_view url) {
+    if (url.size() > longest_url) fail(CHN_ERR_OPTION, "the URL is longer than ", longest_url, " bytes");
+    take_prefix(url, "\xEF\xBB\xBF"); // the byte order mark of a file that it was read from
+    url = trimmed(url);
+    if (std::ranges::any_of(url, [](char letter) { return static_cast<uint8_t>(letter) < 0x20; })) {
+        fail(CHN_ERR_OPTION, "the URL has a line break or another control character inside it");
+    }
+
+    Options options;
+    take_scheme(url, options);
+    const bool secure_scheme = options.secure;
+    const std::string_view authority = take_until(url, "/?");
+    // Either is likely to be in a password, whose other half would be taken for a host and shown.
+    if (authority.find('#') != std::string_view::npos || url.find('#') != std::string_view::npos) {
+        fail(CHN_ERR_OPTION, "the URL has a #", encoding_advice);
+    }
+    if (url.substr(0, url.find('=')).find('@') != std::string_view::npos) {
+        fail(CHN_ERR_OPTION, "the URL has an @ after a / or a ?", encoding_advice);
+    }
+    apply_authority(authority, options);
+
+    std::string_view path = take_until(url, "?");
+    take_prefix(path, "/");
+    if (path.ends_with('/')) path.remove_suffix(1);
+    if (path.find_first_of("/@") != std::string_view::npos) {
+        fail(CHN_ERR_OPTION, "the URL's path must be one database name", encoding_advice);
+    }
+    options.set("database", percent_decoded(path, "database"));
+
+    take_prefix(url, "?");
+    for (const std::string_view pair : split(url, '&')) {
+        if (!pair.empty()) apply_pair(pair, options);
+    }
+    if (secure_scheme && !options.secure)
+        fail(CHN_ERR_OPTION, "the URL's scheme asks for TLS, but secure is false");
+    return options;
+}
+
+} // namespace chn
