@@ -1,6 +1,7 @@
 capi_sources = files(
   'error.cpp',
   'options.cpp',
+  'type.cpp',
 )
 
 exports = meson.current_source_dir() / 'exports.map'

@@ -1,2 +1,15 @@
 sources = files(
+  'binary_reader.cpp',
+  'binary_writer.cpp',
+  'catalog.cpp',
+  'literals.cpp',
+  'make.cpp',
+  'name.cpp',
+  'parameter_binary.cpp',
+  'parameter_text.cpp',
+  'parse.cpp',
+  'scanner.cpp',
+  'spellings.cpp',
+  'type.cpp',
+  'wide_int.cpp',
 )

@@ -11,4 +11,9 @@ namespace chn {
 // The root is a node of its own, with source_text set.
 TypePtr parse_type(std::string_view text, const Limits &limits);
 
+class TypeScanner;
+
+// A type inside a longer text, at a depth that counts from 1.
+TypePtr scan_type(TypeScanner &scanner, const Limits &limits, size_t depth);
+
 } // namespace chn

@@ -35,6 +35,8 @@ struct Type {
 
     std::vector<TypePtr> children;
     std::vector<std::string> child_names; // empty, or one for each child
+    // Servers differ on whether names such as `top` need backticks, and sort a Variant by their own spelling.
+    bool quotes_newer_keywords = true;
 
     uint32_t precision = 0;
     uint32_t scale = 0;
@@ -78,7 +80,8 @@ TypePtr dynamic_type(size_t max_types);
 // Map(String, Dynamic): the last child of every JSON column.
 const TypePtr &shared_paths_type();
 
-// The type with each LowCardinality(T) in it replaced by T.
+// The type with each LowCardinality(T) in it replaced by T. Like the server, it leaves Variant and JSON
+// alone.
 TypePtr without_low_cardinality(const TypePtr &type);
 
 // Whether a column of one type can be sent under the other's name and mean the same. Time zones,

@@ -1,0 +1,114 @@
+#include "types/spellings.hpp"
+
+#include "base/error.hpp"
+#include "types/catalog.hpp"
+#include "types/name.hpp"
+
+#include <optional>
+
+namespace chn {
+namespace {
+
+struct Aliases {
+    std::string_view names; // separated by spaces
+    Spelling spelling;
+};
+
+constexpr Spelling sql_alias(chn_type_kind kind) {
+    return {.kind = kind, .takes_length = true};
+}
+
+constexpr Aliases alias_table[] = {
+    {"Decimal32", {CHN_TYPE_DECIMAL, 9}},
+    {"Decimal64", {CHN_TYPE_DECIMAL, 18}},
+    {"Decimal128", {CHN_TYPE_DECIMAL, 38}},
+    {"Decimal256", {CHN_TYPE_DECIMAL, 76}},
+    {"DEC NUMERIC FIXED", {CHN_TYPE_DECIMAL}},
+    {"Enum", {.kind = CHN_TYPE_ENUM8, .may_widen = true}},
+    {"TIMESTAMP", {.kind = CHN_TYPE_DATETIME, .may_widen = true}},
+    {"DateTime32", {CHN_TYPE_DATETIME}},
+    {"BOOLEAN", {CHN_TYPE_BOOL}},
+    {"BINARY", {CHN_TYPE_FIXED_STRING}},
+    {"INET4", {CHN_TYPE_IPV4}},
+    {"INET6", {CHN_TYPE_IPV6}},
+    {"TINYINT INT1 BYTE", sql_alias(CHN_TYPE_INT8)},
+    {"SMALLINT", sql_alias(CHN_TYPE_INT16)},
+    {"INT INTEGER MEDIUMINT", sql_alias(CHN_TYPE_INT32)},
+    {"BIGINT SIGNED", sql_alias(CHN_TYPE_INT64)},
+    {"YEAR", sql_alias(CHN_TYPE_UINT16)},
+    {"UNSIGNED BIT SET", sql_alias(CHN_TYPE_UINT64)},
+    {"FLOAT REAL SINGLE", sql_alias(CHN_TYPE_FLOAT32)},
+    {"DOUBLE", sql_alias(CHN_TYPE_FLOAT64)},
+    {"CHAR CHARACTER NCHAR VARCHAR VARCHAR2 NVARCHAR TEXT TINYTEXT MEDIUMTEXT LONGTEXT CLOB "
+     "BLOB TINYBLOB MEDIUMBLOB LONGBLOB BYTEA VARBINARY",
+     sql_alias(CHN_TYPE_STRING)},
+};
+
+bool lists_word(std::string_view words, std::string_view word) {
+    for (size_t end = words.find(' '); end != std::string_view::npos; end = words.find(' ')) {
+        if (same_word(words.substr(0, end), word)) return true;
+        words.remove_prefix(end + 1);
+    }
+    return same_word(words, word);
+}
+
+std::optional<Spelling> find_spelling(std::string_view word) {
+    for (const KindInfo &info : all_kinds()) {
+        if (info.kind != CHN_TYPE_INTERVAL && same_word(word, info.name)) {
+            return Spelling{.kind = info.kind,
+                            .may_widen = info.kind == CHN_TYPE_DATETIME || info.kind == CHN_TYPE_TIME};
+        }
+    }
+    const std::string_view interval = kind_info(CHN_TYPE_INTERVAL).name;
+    if (same_word(word.substr(0, interval.size()), interval)) {
+        for (uint32_t unit = 0; unit < interval_units.size(); unit++) {
+            if (same_word(word.substr(interval.size()), interval_units[unit]))
+                return Spelling{CHN_TYPE_INTERVAL, unit};
+        }
+    }
+    for (const Aliases &aliases : alias_table) {
+        if (lists_word(aliases.names, word)) return aliases.spelling;
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+Spelling scan_spelling(TypeScanner &scanner) {
+    std::string_view word = scanner.word();
+    if (word.empty()) scanner.fail_expected("a type");
+    if (same_word(word, "NATIONAL") && (scanner.take_word("CHAR") || scanner.take_word("CHARACTER")))
+        word = "CHAR";
+
+    const std::optional<Spelling> spelling = find_spelling(word);
+    if (!spelling) fail(CHN_ERR_UNSUPPORTED, "no type is known by the name ", quoted(word));
+    if (spelling->kind == CHN_TYPE_FLOAT64 && spelling->takes_length) scanner.take_word("PRECISION");
+    if ((spelling->takes_length || spelling->kind == CHN_TYPE_FIXED_STRING) &&
+        lists_word("CHAR CHARACTER NCHAR BINARY", word)) {
+        if (scanner.take_word("VARYING")) return sql_alias(CHN_TYPE_STRING);
+        if (scanner.take_word("LARGE")) {
+            if (!scanner.take_word("OBJECT")) scanner.fail_expected("OBJECT");
+            return sql_alias(CHN_TYPE_STRING);
+        }
+    }
+    return *spelling;
+}
+
+chn_type_kind scan_signedness(TypeScanner &scanner, chn_type_kind kind) {
+    if (kind < CHN_TYPE_INT8 || kind > CHN_TYPE_INT64 || scanner.take_word("SIGNED")) return kind;
+    return scanner.take_word("UNSIGNED") ? kind - CHN_TYPE_INT8 + CHN_TYPE_UINT8 : kind;
+}
+
+bool continues_alias(std::string_view word) {
+    return lists_word("PRECISION VARYING LARGE", word);
+}
+
+std::string canonical_function_name(std::string_view name) {
+    for (const std::string_view any_case : {"count", "sum", "avg", "min", "max"}) {
+        if (same_word(name, any_case)) return std::string(any_case);
+    }
+    constexpr std::string_view median = "median";
+    return name.starts_with(median) ? concat("quantile", name.substr(median.size())) : std::string(name);
+}
+
+} // namespace chn
