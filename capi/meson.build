@@ -1,4 +1,5 @@
 capi_sources = files(
+  'block.cpp',
   'error.cpp',
   'options.cpp',
   'type.cpp',

@@ -99,6 +99,7 @@ struct Column {
     const Column &shared_paths() const { return children.back(); }
     // Turns an empty JSON column into one that holds a document a row.
     void hold_json_text();
+    bool holds_json_text() const { return layout == CHN_LAYOUT_STRING && type->layout == CHN_LAYOUT_OBJECT; }
 
     size_t byte_size() const;
 

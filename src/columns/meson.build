@@ -1,2 +1,4 @@
 sources = files(
+  'column.cpp',
+  'copy.cpp',
 )
