@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/error.hpp"
 #include "protocol/session.hpp"
 #include "protocol/transport.hpp"
 
@@ -41,9 +42,22 @@ public:
     void flush();
 
 private:
+    Step run(Instant now, int32_t mask);
+    bool send();
+    bool receive();
+    bool has_unsent() const;
+    Step wait(Instant now);
+
     Session &session_;
     Transport &transport_;
     LinkTimeouts timeouts_;
+
+    std::optional<Instant> started_;
+    std::optional<Instant> waiting_since_;
+    std::optional<Error> send_failure_;
+    bool in_handshake_ = true;
+    bool sent_since_receive_ = false;
+    bool closed_ = false;
 };
 
 } // namespace chn

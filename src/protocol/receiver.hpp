@@ -1,0 +1,64 @@
+#pragma once
+
+#include "native/block_reader.hpp"
+#include "protocol/chunks.hpp"
+#include "protocol/packets/codes.hpp"
+#include "protocol/packets/exception.hpp"
+#include "protocol/packets/hello.hpp"
+#include "protocol/packets/table_columns.hpp"
+
+namespace chn {
+
+// The code says which of the other members is filled in.
+struct ServerPacket {
+    ServerCode code = ServerCode::hello;
+    BlockPtr block; // TablesStatusResponse too
+    Progress progress;
+    ProfileInfo profile;
+    std::string text; // TableColumns, TimezoneUpdate, SSHChallenge
+    std::vector<ServerException> exceptions;
+    std::unique_ptr<ServerHello> hello;
+};
+
+// What a session is waiting for, which decides the packets that may come.
+enum class Awaited : uint8_t { challenge, hello, pong, tables_status, result };
+
+// Turns the server's bytes into packets, one at a time.
+class Receiver {
+public:
+    explicit Receiver(const SessionConfig &config);
+
+    ReceiveSpace space() { return chunks_ ? chunks_->space() : in_.space(); }
+    void commit(size_t count);
+
+    // Gives the next packet, or null if it needs more bytes. It is the caller's until the next call.
+    ServerPacket *next(Awaited awaited);
+
+    // The revision starts as the highest that the client offers.
+    Format format;
+    void begin_chunks();
+
+    // Whether the end of the last packet's chunks has come too.
+    bool framing_complete();
+    bool has_unread() const { return in_.available() != 0; }
+    uint64_t bytes_received() const { return received_; }
+    void shrink();
+
+private:
+    Task<> read_packet(Awaited awaited);
+    Task<> read_block(bool framed);
+    Task<> read_column_defaults(bool framed);
+    Task<> read_status();
+    void check_frames_end();
+
+    MemoryPtr memory_;
+    Input in_;
+    std::optional<ChunkReader> chunks_;
+    std::optional<FrameReader> frames_;
+    BlockReader blocks_;
+    ServerPacket packet_;
+    uint64_t received_ = 0;
+    Task<> task_;
+};
+
+} // namespace chn

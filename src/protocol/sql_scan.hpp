@@ -1,0 +1,34 @@
+#pragma once
+
+// The little that a session must learn from SQL, because the server does not tell it. SQL is never changed.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace chn {
+
+// Whether `word` is `keyword`, which is in capitals, in any case.
+bool is_keyword(std::string_view word, std::string_view keyword);
+
+// An INSERT's schema looks just like a SELECT's header, and not every server marks it.
+bool is_insert_statement(std::string_view sql);
+
+// Whether anything follows the VALUES or the FORMAT of an INSERT. A server that asks for rows ignores it.
+bool has_inline_rows(std::string_view sql);
+
+struct SqlSetting {
+    std::string_view name;
+    std::string_view value; // without its quotes; "1" if there is none
+    bool is_default = false;
+};
+
+struct SqlSettings {
+    std::vector<SqlSetting> settings;
+    bool lasting = false; // from SET, and not from a SETTINGS clause
+};
+
+// The settings that apply to the statement as a whole, in their order.
+SqlSettings find_settings(std::string_view sql);
+
+} // namespace chn
