@@ -1,4 +1,5 @@
 sources = files(
+  'crypto.cpp',
   'tls.cpp',
   'tls_context.cpp',
 )

@@ -206,10 +206,9 @@ void NativeSession::greet(ServerHello hello) {
              ", and the oldest that is supported is ", oldest_revision.number());
     }
     if (login_.uses_secret()) require_gate(revision, Gate::interserver_secret, "cluster secrets");
-    server_.chunked_send =
-        agree_on_chunking(hello.receive_chunking, config_.send_chunking, "proto_send_chunked");
+    server_.chunked_send = agree_on_chunking(hello.receive_chunking, config_.send_chunking, "send_chunking");
     server_.chunked_receive =
-        agree_on_chunking(hello.send_chunking, config_.receive_chunking, "proto_recv_chunked");
+        agree_on_chunking(hello.send_chunking, config_.receive_chunking, "receive_chunking");
     write_addendum(sender_.wire(), {config_.quota_key, server_.chunked_send, server_.chunked_receive},
                    revision);
     if (server_.chunked_send) sender_.begin_chunks();
