@@ -1,0 +1,137 @@
+// Makes columns sparse, replicated or detached, where the options ask for it.
+
+#include "compress/frame_writer.hpp"
+#include "native/kind_stack.hpp"
+#include "native/value_writer.hpp"
+
+#include <algorithm>
+
+namespace chn {
+namespace {
+
+// A column as the layers that it is sent in.
+struct Layers {
+    Kinds kinds;
+    const Column *values = nullptr;
+    Buffer indexes; // replicated
+    size_t index_width = 0;
+    size_t elements = 0;          // the rows below the replicated layer
+    std::vector<uint64_t> places; // sparse
+};
+
+bool has_json_text(const Column &column) {
+    return column.holds_json_text() ||
+           std::any_of(column.children.begin(), column.children.end(), has_json_text);
+}
+
+// Sends each run of equal rows once, if that halves their number.
+void try_replicated(Writing &writing, Layers &layers) {
+    const Column &column = *layers.values;
+    if (column.layout == CHN_LAYOUT_DICTIONARY || has_json_text(column)) return;
+    std::vector<uint64_t> run_starts;
+    Buffer previous;
+    Buffer current;
+    layers.index_width = index_width_for(column.rows / 2);
+    for (size_t row = 0; row < column.rows; row++) {
+        current.clear();
+        append_value(current, column, row);
+        if (row == 0 || as_text(current.bytes()) != as_text(previous.bytes())) run_starts.push_back(row);
+        if (run_starts.size() > column.rows / 2) return;
+        store<uint64_t>(layers.indexes.extend(layers.index_width), run_starts.size() - 1);
+        previous.swap(current);
+    }
+    layers.kinds.replicated = true;
+    layers.elements = run_starts.size();
+    layers.values = &writing.keep(take_rows(column, run_starts, writing.unlimited));
+}
+
+bool can_be_sparse(const Column &column, Revision revision) {
+    if (column.layout == CHN_LAYOUT_NULLABLE) {
+        return revision.has(Gate::sparse_nullable) && can_be_sparse(column.children[0], revision);
+    }
+    const chn_type_kind kind = column.stored_type().kind;
+    return kind == CHN_TYPE_STRING ||
+           (column.layout == CHN_LAYOUT_FIXED && kind != CHN_TYPE_QBIT && kind != CHN_TYPE_NOTHING);
+}
+
+bool is_gap(const Column &column, size_t row) {
+    if (column.layout == CHN_LAYOUT_NULLABLE) return column.null_at(row);
+    if (column.layout == CHN_LAYOUT_STRING) return column.string_at(row).empty();
+    return largest_index(column.value_at(row).data(), 1, column.width) == 0;
+}
+
+// Leaves out zeros, empty strings and NULLs, if they are half of the rows or more.
+void try_sparse(Writing &writing, Layers &layers) {
+    const Column &column = *layers.values;
+    if (!can_be_sparse(column, writing.format.revision)) return;
+    for (size_t row = 0; row < column.rows; row++) {
+        if (!is_gap(column, row)) layers.places.push_back(row);
+        if (layers.places.size() > column.rows / 2) return;
+    }
+    layers.kinds.sparse = true;
+    const Column &stored = column.layout == CHN_LAYOUT_NULLABLE ? column.children[0] : column;
+    layers.values = &writing.keep(take_rows(stored, layers.places, writing.unlimited));
+}
+
+Layers choose_layers(Writing &writing, const Column &column) {
+    const Revision revision = writing.format.revision;
+    Layers layers;
+    layers.values = &column;
+    layers.elements = column.rows;
+    if (column.rows == 0) return layers;
+    if (writing.encodings.replicated && revision.has(Gate::replicated)) try_replicated(writing, layers);
+    if (writing.encodings.sparse && revision.has(Gate::sparse)) try_sparse(writing, layers);
+    layers.kinds.detached =
+        writing.encodings.detached && revision.has(Gate::detached) && column.layout != CHN_LAYOUT_TUPLE;
+    return layers;
+}
+
+Task<> write_layers(Writing &writing, const Layers &layers, const Type &sent_as) {
+    Output &out = writing.out;
+    const WritePlan plan = write_prefix(writing, *layers.values, sent_as);
+    if (layers.kinds.replicated) {
+        out.varuint(layers.indexes.size() / layers.index_width);
+        out.fixed(static_cast<uint8_t>(layers.index_width));
+        out.write(layers.indexes.bytes());
+        out.varuint(layers.elements);
+    }
+    if (layers.kinds.sparse) {
+        uint64_t next_row = 0;
+        for (const uint64_t place : layers.places) out.varuint(place - std::exchange(next_row, place + 1));
+        out.varuint((layers.elements - next_row) | last_gap_flag);
+    }
+    co_await write_dense(writing, plan);
+}
+
+void write_blob(Writing &outer, const Layers &layers, const Type &sent_as) {
+    const MemoryPtr &memory = layers.values->memory();
+    FrameWriter frames(Compression{}, memory);
+    Output framed(memory);
+    Writing inner{frames.plain(), outer.format, outer.encodings, outer.owner};
+    Task<> body = write_layers(inner, layers, sent_as);
+    Task<> driver = frames.drive(framed, body);
+    const auto blob = std::make_shared<Buffer>(memory);
+    do {
+        framed.move_to(*blob);
+    } while (framed.resume());
+    driver.take();
+    body.take();
+    outer.out.varuint(blob->size());
+    outer.out.borrow(blob->bytes(), blob);
+}
+
+} // namespace
+
+Task<> write_column(Writing &writing, const Column &column, const Type &sent_as) {
+    const Layers layers = choose_layers(writing, column);
+    if (writing.format.revision.has(Gate::serialization_kinds))
+        write_kinds(writing.out, column, layers.kinds);
+    if (layers.kinds.detached) {
+        write_blob(writing, layers, sent_as);
+    } else if (column.rows != 0) {
+        co_await write_layers(writing, layers, sent_as);
+    }
+    co_await writing.out.room();
+}
+
+} // namespace chn
