@@ -1,5 +1,6 @@
 capi_sources = files(
   'block.cpp',
+  'builder.cpp',
   'error.cpp',
   'options.cpp',
   'type.cpp',

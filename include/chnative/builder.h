@@ -16,7 +16,8 @@ chn_status chn_builder_add_column(chn_builder *builder, const char *name, size_t
 size_t chn_builder_rows(const chn_builder *builder);
 size_t chn_builder_bytes(const chn_builder *builder);
 
-/* Validates what was given and hands it over as a block. The builder is then empty, with the same columns. */
+/* Validates what was given and hands it over as a block. The builder is then empty, with the same columns.
+ * Buffers that fail are dropped. An unfinished row fails too, but the rows before it stay. */
 chn_status chn_builder_finish(chn_builder *builder, chn_block **block, chn_error **error);
 
 /* Drops all rows and buffers, and keeps the columns. */
@@ -24,8 +25,8 @@ void chn_builder_reset(chn_builder *builder);
 void chn_builder_free(chn_builder *builder);
 
 /* Rows. Put one value for each column, in order, then end the row. Every conversion is checked: nothing is
- * wrapped, clamped or cut. A failure names the row and the column and takes back the whole unfinished row;
- * the builder stays usable. */
+ * wrapped, clamped or cut. A failure names the row (from 0) and the column and takes back the whole
+ * unfinished row; the builder stays usable. */
 
 chn_status chn_builder_put_null(chn_builder *builder, chn_error **error);
 
@@ -49,10 +50,14 @@ chn_status chn_builder_close(chn_builder *builder, chn_error **error);
 chn_status chn_builder_path(chn_builder *builder, const char *path, size_t size, chn_error **error);
 
 /* For a Variant or a Dynamic: the type of the next value. Without it, a Dynamic takes Int64, UInt64, Float64
- * or String, by the call that puts the value. */
+ * or String, by the call that puts the value; a Variant does too, or else takes its only type of that sort.
+ */
 chn_status chn_builder_choose(chn_builder *builder, const char *type, size_t size, chn_error **error);
 
 chn_status chn_builder_end_row(chn_builder *builder, chn_error **error);
+
+/* Takes back the unfinished row, for a caller that finds a fault of its own halfway. */
+void chn_builder_cancel_row(chn_builder *builder);
 
 /* Whole buffers. Each column is a tree of slots that mirrors its layout (see block.h). Slots belong to the
  * builder. A block is built from rows or from buffers, not from both. */
@@ -61,14 +66,15 @@ typedef struct chn_slot chn_slot;
 chn_slot *chn_builder_slot(chn_builder *builder, size_t column);
 chn_slot *chn_slot_child(chn_slot *slot, size_t index);
 
-/* Adds a child for this block: to a Dynamic, a type; to a JSON, a dynamic path. */
+/* Adds a child that lasts until the next finish or reset: to a Dynamic, a type; to a JSON, a dynamic path. */
 chn_status chn_slot_add_child(chn_slot *slot, const char *name, size_t size, chn_slot **child,
                               chn_error **error);
 
 /* Sets a slot's values, string bytes, null map, dictionary indexes or discriminators: `count` items of
  * `width` bytes, at any alignment. They are copied if `release` is NULL. Otherwise they are borrowed, and
  * must stay unchanged until `release` is called, which happens once even if this call fails. A LowCardinality
- * slot with no indexes takes one value a row in its child. */
+ * slot with no indexes takes one value a row in its child, and a Nullable with no null map has no NULLs.
+ * Tuple() takes its row count with a width of 0. */
 chn_status chn_slot_set_values(chn_slot *slot, const void *values, size_t count, size_t width,
                                chn_release_fn release, void *context, chn_error **error);
 

@@ -1,0 +1,177 @@
+#include "guard.hpp"
+#include "handles.hpp"
+
+#include "columns/builder/builder.hpp"
+#include "native/aggregate_state.hpp"
+#include "types/parse.hpp"
+
+#include <chnative/builder.h>
+
+using namespace chn;
+using namespace chn::capi;
+
+struct chn_builder {
+    Builder builder{check_aggregate_state};
+};
+
+namespace {
+
+template <class Step>
+chn_status row_step(chn_builder *builder, chn_error **error, Step &&step) {
+    return guard(error, [&] { required(builder, "builder").builder.in_row(step); });
+}
+
+chn_slot *slot_handle(Slot *slot, Builder *owner) {
+    if (slot != nullptr) slot->owner = owner;
+    return reinterpret_cast<chn_slot *>(slot);
+}
+
+template <class Change>
+void change_slot(chn_slot *handle, Change &&change) {
+    Slot &slot = required(reinterpret_cast<Slot *>(handle), "slot");
+    slot.owner->in_slot(slot, [&] { change(slot); });
+}
+
+// From here on, `release` is called whatever happens.
+GivenBuffer given_buffer(const void *data, chn_release_fn release, void *context) {
+    if (release == nullptr) return {data, nullptr};
+    return {data, std::shared_ptr<void>(context, release)};
+}
+
+} // namespace
+
+chn_status chn_builder_new(const chn_block *header, chn_builder **builder, chn_error **error) {
+    return guard(error, [&] {
+        chn_builder *&result = output(builder, "builder");
+        auto made = std::make_unique<chn_builder>();
+        for (size_t i = 0; header != nullptr && i < header->block->columns.size(); i++) {
+            made->builder.add_column(header->block->names[i], header->block->columns[i].type);
+        }
+        result = made.release();
+    });
+}
+
+chn_status chn_builder_add_column(chn_builder *builder, const char *name, size_t name_size, const char *type,
+                                  size_t type_size, chn_error **error) {
+    return guard(error, [&] {
+        Builder &target = required(builder, "builder").builder;
+        const std::string_view column = text_argument(name, name_size, "name");
+        try {
+            target.add_column(std::string(column),
+                              parse_type(text_argument(type, type_size, "type"), Limits{}));
+        } catch (Error &failure) {
+            failure.message = concat("column ", quoted(column), ": ", failure.message);
+            throw;
+        }
+    });
+}
+
+size_t chn_builder_rows(const chn_builder *builder) {
+    return builder != nullptr ? builder->builder.rows() : 0;
+}
+
+size_t chn_builder_bytes(const chn_builder *builder) {
+    return builder != nullptr ? builder->builder.byte_size() : 0;
+}
+
+chn_status chn_builder_finish(chn_builder *builder, chn_block **block, chn_error **error) {
+    return guard(error, [&] {
+        chn_block *&result = output(block, "block");
+        result = new_handle(std::make_shared<const Block>(required(builder, "builder").builder.finish()));
+    });
+}
+
+void chn_builder_reset(chn_builder *builder) {
+    if (builder != nullptr) builder->builder.reset();
+}
+
+void chn_builder_free(chn_builder *builder) {
+    delete builder;
+}
+
+chn_status chn_builder_put_null(chn_builder *builder, chn_error **error) {
+    return row_step(builder, error, [](RowWriter &row) { row.put_null(); });
+}
+
+chn_status chn_builder_put_int(chn_builder *builder, int64_t value, chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) { row.put_int(value); });
+}
+
+chn_status chn_builder_put_uint(chn_builder *builder, uint64_t value, chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) { row.put_uint(value); });
+}
+
+chn_status chn_builder_put_double(chn_builder *builder, double value, chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) { row.put_double(value); });
+}
+
+chn_status chn_builder_put_text(chn_builder *builder, const char *text, size_t size, chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) { row.put_text(text_argument(text, size, "text")); });
+}
+
+chn_status chn_builder_put_raw(chn_builder *builder, const void *bytes, size_t size, chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) {
+        row.put_raw(as_bytes(text_argument(static_cast<const char *>(bytes), size, "bytes")));
+    });
+}
+
+chn_status chn_builder_open(chn_builder *builder, chn_error **error) {
+    return row_step(builder, error, [](RowWriter &row) { row.open(); });
+}
+
+chn_status chn_builder_close(chn_builder *builder, chn_error **error) {
+    return row_step(builder, error, [](RowWriter &row) { row.close(); });
+}
+
+chn_status chn_builder_path(chn_builder *builder, const char *path, size_t size, chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) { row.path(text_argument(path, size, "path")); });
+}
+
+chn_status chn_builder_choose(chn_builder *builder, const char *type, size_t size, chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) { row.choose(text_argument(type, size, "type")); });
+}
+
+chn_status chn_builder_end_row(chn_builder *builder, chn_error **error) {
+    return guard(error, [&] { required(builder, "builder").builder.end_row(); });
+}
+
+void chn_builder_cancel_row(chn_builder *builder) {
+    if (builder != nullptr) builder->builder.cancel_row();
+}
+
+chn_slot *chn_builder_slot(chn_builder *builder, size_t column) {
+    return builder != nullptr ? slot_handle(builder->builder.slot(column), &builder->builder) : nullptr;
+}
+
+chn_slot *chn_slot_child(chn_slot *slot, size_t index) {
+    const auto *parent = reinterpret_cast<Slot *>(slot);
+    if (parent == nullptr || parent->layout == CHN_LAYOUT_FIXED || index >= parent->children.size())
+        return nullptr;
+    return slot_handle(parent->children[index].get(), parent->owner);
+}
+
+chn_status chn_slot_add_child(chn_slot *slot, const char *name, size_t size, chn_slot **child,
+                              chn_error **error) {
+    return guard(error, [&] {
+        chn_slot *&result = output(child, "child");
+        change_slot(slot, [&](Slot &parent) {
+            result = slot_handle(&add_slot_child(parent, text_argument(name, size, "name")), parent.owner);
+        });
+    });
+}
+
+chn_status chn_slot_set_values(chn_slot *slot, const void *values, size_t count, size_t width,
+                               chn_release_fn release, void *context, chn_error **error) {
+    return guard(error, [&] {
+        GivenBuffer given = given_buffer(values, release, context);
+        change_slot(slot, [&](Slot &target) { set_slot_values(target, std::move(given), count, width); });
+    });
+}
+
+chn_status chn_slot_set_offsets(chn_slot *slot, const void *offsets, size_t rows, chn_release_fn release,
+                                void *context, chn_error **error) {
+    return guard(error, [&] {
+        GivenBuffer given = given_buffer(offsets, release, context);
+        change_slot(slot, [&](Slot &target) { set_slot_offsets(target, std::move(given), rows); });
+    });
+}

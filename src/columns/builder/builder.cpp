@@ -1,0 +1,133 @@
+#include "columns/builder/builder.hpp"
+
+namespace chn {
+namespace {
+
+// What a slot's buffers say so far, before they are checked.
+size_t given_rows(const Slot &slot) {
+    if (slot.has_values || slot.has_offsets || slot.children.empty()) return slot.rows;
+    return slot.layout == CHN_LAYOUT_ARRAY || slot.layout == CHN_LAYOUT_VARIANT
+               ? 0
+               : given_rows(*slot.children[0]);
+}
+
+} // namespace
+
+Builder::Builder(StateCheck check_state, MemoryPtr memory)
+    : writer_(check_state), check_state_(check_state), memory_(std::move(memory)), stream_(memory_) {}
+
+void Builder::add_column(std::string name, TypePtr type) {
+    if (source_ == Source::rows) {
+        if (rows_ != 0 || row_is_begun()) fail(CHN_ERR_MISUSE, "columns must be added before any row");
+        reset();
+    }
+    auto slot = std::make_unique<Slot>(std::move(type), memory_, nullptr, slots_.size());
+    names_.resize(slots_.size() + 1);
+    names_.back() = std::move(name);
+    slots_.push_back(std::move(slot));
+}
+
+size_t Builder::rows() const {
+    return source_ == Source::buffers ? given_rows(*slots_[0]) : rows_;
+}
+
+size_t Builder::byte_size() const {
+    if (source_ == Source::rows && rows_ == 0 && !row_is_begun()) return 0;
+    size_t size = 0;
+    for (const auto &slot : slots_) size += slot->byte_size();
+    return size;
+}
+
+std::string Builder::place(size_t column) const {
+    return concat("column ", quoted(names_[column]));
+}
+
+bool Builder::row_is_begun() const {
+    return writer_.next() != slots_[0].get() || writer_.container() != nullptr;
+}
+
+void Builder::begin_rows() {
+    if (source_ == Source::buffers)
+        fail(CHN_ERR_MISUSE, "this block is being built from buffers, not from rows");
+    if (slots_.empty()) fail(CHN_ERR_MISUSE, "the builder has no columns");
+    for (size_t i = 0; i < slots_.size(); i++) {
+        slots_[i]->clear();
+        slots_[i]->link(slot(i + 1), nullptr);
+        slots_[i]->prepare();
+    }
+    writer_.restart(slots_[0].get());
+    source_ = Source::rows;
+}
+
+void Builder::begin_buffers() {
+    if (source_ == Source::rows)
+        fail(CHN_ERR_MISUSE, "this block is being built from rows, not from buffers");
+    source_ = Source::buffers;
+}
+
+void Builder::cancel_row() noexcept {
+    if (source_ != Source::rows) return;
+    if (rows_ == 0) return reset();
+    for (const auto &slot : slots_) slot->truncate(rows_);
+    writer_.restart(slots_[0].get());
+}
+
+void Builder::abandon_row() {
+    if (source_ != Source::rows) throw;
+    const Slot *at = writer_.next() != nullptr ? writer_.next() : writer_.container();
+    const std::optional<size_t> column = at != nullptr ? std::optional(at->column_number) : std::nullopt;
+    cancel_row();
+    try {
+        throw;
+    } catch (Error &error) {
+        error.message =
+            concat("row ", first_row_ + rows_, column ? ", " + place(*column) : "", ": ", error.message);
+        throw;
+    }
+}
+
+void Builder::fail_unfinished_row() const {
+    if (writer_.container() == nullptr) fail(CHN_ERR_MISUSE, "the row ends before this column has a value");
+    fail(CHN_ERR_MISUSE, "the row ends before ", writer_.container()->type->name(), " is closed");
+}
+
+Column Builder::finish_buffers(size_t column) {
+    Slot &slot = *slots_[column];
+    Column built(slot.type, memory_);
+    in_slot(slot, [&] { move_buffers(slot, built); });
+    if (const std::optional<BadValue> bad = find_bad_value(built, check_state_)) {
+        fail(CHN_ERR_VALUE, "row ", first_row_ + bad->row, ", ", place(column), ": ", bad->message);
+    }
+    return built;
+}
+
+Block Builder::finish() {
+    if (source_ == Source::rows && row_is_begun()) {
+        in_row([](RowWriter &) { fail(CHN_ERR_MISUSE, "the last row was not ended, and is taken back"); });
+    }
+    Block block;
+    try {
+        for (size_t i = 0; i < slots_.size(); i++) {
+            Column column = source_ == Source::buffers ? finish_buffers(i) : Column(slots_[i]->type, memory_);
+            if (source_ == Source::rows) move_rows(*slots_[i], column);
+            if (i != 0 && column.rows != block.rows) {
+                fail(CHN_ERR_VALUE, place(i), " has ", column.rows, " rows, but ", place(0), " has ",
+                     block.rows);
+            }
+            block.add(names_[i], std::move(column));
+        }
+    } catch (...) {
+        reset();
+        throw;
+    }
+    reset();
+    return block;
+}
+
+void Builder::reset() noexcept {
+    for (const auto &slot : slots_) slot->clear();
+    source_ = Source::none;
+    rows_ = 0;
+}
+
+} // namespace chn

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "columns/block.hpp"
+#include "columns/builder/buffers.hpp"
+#include "columns/builder/rows.hpp"
+
+namespace chn {
+
+// Builds block after block of the same columns, each from rows or from buffers.
+class Builder {
+public:
+    explicit Builder(StateCheck check_state, MemoryPtr memory = std::make_shared<Memory>());
+
+    void add_column(std::string name, TypePtr type);
+    Slot *slot(size_t column) { return column < slots_.size() ? slots_[column].get() : nullptr; }
+
+    size_t rows() const;
+    size_t byte_size() const;
+
+    // Runs steps of the present row. If one fails, the row is taken back and the error says where.
+    template <class Steps>
+    void in_row(Steps &&steps) {
+        try {
+            if (source_ != Source::rows) [[unlikely]]
+                begin_rows();
+            steps(writer_);
+        } catch (...) {
+            abandon_row();
+        }
+    }
+
+    void end_row() {
+        in_row([this](RowWriter &writer) {
+            if (writer.next() != nullptr || writer.container() != nullptr) [[unlikely]]
+                fail_unfinished_row();
+            rows_++;
+            writer.restart(slots_[0].get());
+        });
+    }
+
+    void cancel_row() noexcept;
+
+    // Runs a change to a slot's buffers or children. If it fails, the error names the column.
+    template <class Change>
+    void in_slot(Slot &slot, Change &&change) {
+        try {
+            begin_buffers();
+            change();
+        } catch (Error &error) {
+            error.message = concat(place(slot.column_number), ": ", error.message);
+            throw;
+        }
+    }
+
+    // The number that errors give the block's first row.
+    void number_rows_from(uint64_t first) { first_row_ = first; }
+
+    Block finish();
+    void reset() noexcept;
+
+private:
+    enum class Source : uint8_t { none, rows, buffers };
+
+    void begin_rows();
+    void begin_buffers();
+    [[noreturn]] void abandon_row();
+    [[noreturn]] void fail_unfinished_row() const;
+    bool row_is_begun() const;
+    std::string place(size_t column) const;
+    Column finish_buffers(size_t column);
+
+    Source source_ = Source::none;
+    RowWriter writer_;
+    size_t rows_ = 0;
+    uint64_t first_row_ = 0;
+    StateCheck check_state_;
+    MemoryPtr memory_;
+    ActiveStream stream_;
+    std::vector<std::string> names_;
+    std::vector<std::unique_ptr<Slot>> slots_;
+};
+
+} // namespace chn

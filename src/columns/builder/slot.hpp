@@ -1,0 +1,137 @@
+#pragma once
+
+#include "columns/builder/key_index.hpp"
+#include "columns/column.hpp"
+
+namespace chn {
+
+class Builder;
+
+// One node of a column under construction. Its buffers mean what a Column's do, but it never moves, so
+// callers and its neighbours may point at it.
+struct Slot {
+    enum class JsonForm : uint8_t { undecided, text, paths };
+
+    Slot(TypePtr slot_type, const MemoryPtr &slot_memory, const Slot *parent, size_t column_index);
+    Slot(const Slot &) = delete;
+    Slot &operator=(const Slot &) = delete;
+    ~Slot();
+
+    // --- Both ways of building ---
+
+    bool is_dynamic() const { return stored->kind == CHN_TYPE_DYNAMIC; }
+    size_t typed_path_count() const { return stored->children.size(); }
+    Slot &shared_paths() { return *children.back(); }
+
+    // A Variant's or a Dynamic's child by its type's name, or a JSON's by its path. KeyIndex::absent if none.
+    size_t find_child(std::string_view child_name) const;
+    size_t add_dynamic_type(TypePtr child_type);
+    size_t add_dynamic_path(std::string_view path);
+
+    // Gives an empty column the children that this slot has gained.
+    void shape(Column &column) const;
+
+    size_t byte_size() const;
+
+    // Drops all rows, buffers and added children.
+    void clear() noexcept;
+
+    // --- Rows ---
+
+    // Says where the value after this one goes, and which container is open around it.
+    void link(Slot *next, Slot *container);
+
+    // Readies a cleared slot for rows, with room for as many as last time.
+    void prepare();
+
+    // Takes back the rows from `count` on, and any unfinished one.
+    void truncate(size_t count) noexcept;
+
+    void push_integer(int64_t value) {
+        store(values.extend(width), value); // what lies past `width` lands in the padding
+        rows++;
+    }
+    void push_fixed(const void *value) {
+        std::memcpy(values.extend(width), value, width);
+        rows++;
+    }
+    void push_string(std::string_view text) {
+        values.append(as_bytes(text));
+        offsets.push<uint64_t>(values.size());
+        rows++;
+    }
+    void push_null_flag(bool null) {
+        values.push<uint8_t>(null);
+        rows++;
+    }
+    // Starts a row whose value is that child's next.
+    void push_variant(uint32_t discriminator);
+    void pad_with_nulls(size_t count);
+    void push_default();
+
+    // DICTIONARY
+    Slot &keys() { return first_key == 0 ? *children[0] : *children[0]->children[0]; }
+    void push_key(std::string_view key);
+    void push_null_key();
+
+    // FIXED and STRING
+    std::string_view value_at(size_t row) const {
+        if (layout == CHN_LAYOUT_FIXED) return as_text({values.data() + row * width, width});
+        const uint64_t *ends = offsets.as<uint64_t>();
+        return as_text({values.data() + ends[row], ends[row + 1] - ends[row]});
+    }
+
+    // The integers that push_integer may store as they are; none if `lowest` is the higher.
+    int64_t lowest = 1;
+    int64_t highest = 0;
+    Slot *after = nullptr;
+    size_t rows = 0;
+    size_t width = 0;
+    const Type *stored = nullptr;
+    chn_layout layout = CHN_LAYOUT_FIXED;
+    Buffer values;
+    Buffer offsets;
+    // As a Column's. A QBit has one too, for the elements of its open row.
+    std::vector<std::unique_ptr<Slot>> children;
+    Slot *enclosing = nullptr;
+
+    TypePtr type;
+    MemoryPtr memory;
+    std::string name; // what the parent's find_child knows it by
+    size_t column_number = 0;
+    // The builder, on the slots that it has handed out.
+    Builder *owner = nullptr;
+    size_t depth = 0;
+    bool in_shared_paths = false;
+
+    // A dictionary's keys, an Enum's labels, or the children's names.
+    KeyIndex index;
+    // The row that brought each of a dictionary's keys, or each added child.
+    std::vector<size_t> first_uses;
+    size_t first_key = 0; // 1 where key 0 is NULL
+
+    JsonForm json_form = JsonForm::undecided;
+    size_t json_form_row = 0;
+    bool shared_paths_untidy = false;
+
+    size_t last_values_size = 0;
+    size_t last_offsets_size = 0;
+
+    // --- Buffers ---
+
+    bool has_values = false;
+    bool has_offsets = false;
+
+private:
+    Slot &add_child(TypePtr child_type);
+    size_t insert_named(std::unique_ptr<Slot> child, std::string_view child_name);
+    size_t first_added_child() const;
+    void drop_added_children(size_t from_row) noexcept;
+    void push_index(size_t key);
+    void truncate_strings(size_t count) noexcept;
+    void truncate_dictionary(size_t count) noexcept;
+    void truncate_variant(size_t count) noexcept;
+    void truncate_object(size_t count) noexcept;
+};
+
+} // namespace chn
