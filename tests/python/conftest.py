@@ -12,8 +12,13 @@ import pytest
 from servers import ENGINES, MODERN, NEWEST, OLDEST, Endpoint, standard_server
 
 PREFIX = Path(os.environ.get("CHN_TEST_PREFIX", Path(__file__).resolve().parents[2] / "build" / "stage"))
-# The sanitizer runtime is preloaded for this process alone; programs of that build link their own.
-os.environ.pop("LD_PRELOAD", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _keep_the_sanitizer_to_this_process():
+    """Programs of the sanitized build link a runtime of their own, and servers and compilers need none."""
+    if os.environ.pop("LD_PRELOAD", None):
+        os.environ.pop("ASAN_OPTIONS", None)
 
 
 @pytest.fixture(scope="session")

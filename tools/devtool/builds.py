@@ -1,6 +1,5 @@
 """The build folders, and how each is configured."""
 
-import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -47,11 +46,35 @@ class Build:
 
     def user_environment(self) -> dict[str, str]:
         """What a program needs to build against the installed library, and to load it."""
-        return {
-            "PKG_CONFIG_PATH": str(self.prefix / "lib" / "pkgconfig"),
-            "LD_LIBRARY_PATH": str(self.prefix / "lib"),
-            "PATH": f"{self.prefix / 'bin'}{os.pathsep}{os.environ['PATH']}",
-        }
+        lib = self.prefix / "lib"
+        return {"PKG_CONFIG_PATH": str(lib / "pkgconfig"), "LD_LIBRARY_PATH": str(lib)}
 
 
 MAIN = Build("build", ("-Doptimization=2", "-Ddebug=false"))
+
+# The other builds are there to be run once, and compile each folder as one unit in a third of the time.
+_UNITY = ("--unity=on", "-Dunity_size=1000", "-Ddebug=false", "-Db_lundef=false")
+_MOLD = {"CC_LD": "mold", "CXX_LD": "mold"}
+
+ASAN_FLAGS = "-fsanitize=address,undefined -fno-sanitize=function,vptr -fno-sanitize-recover=all"
+_FUZZ_FLAGS = f"{ASAN_FLAGS} -fsanitize=fuzzer-no-link -fno-omit-frame-pointer -gline-tables-only"
+# Serves the unit tests, the Python tests, the fuzzers and, by its compile commands, clang-tidy.
+ASAN = Build(
+    "build-asan",
+    (*_UNITY, "-Doptimization=1", "-Dfuzz=true"),
+    ("clang-19", "clang++-19"),
+    {"CFLAGS": _FUZZ_FLAGS, "CXXFLAGS": _FUZZ_FLAGS, "LDFLAGS": ASAN_FLAGS, **_MOLD},
+)
+
+# Unoptimised g++ code is also where coroutines take the most stack, so the deep and wide tests run here.
+TSAN = Build(
+    "build-tsan",
+    (*_UNITY, "-Doptimization=0", "-Db_sanitize=thread", "-Dcli=false"),
+    env={"CXXFLAGS": "-g1", **_MOLD},
+)
+
+
+def against_mbedtls(prefix: Path) -> Build:
+    """The main build with another mbedTLS. Whatever does not include it comes from ccache."""
+    env = {"PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig"), "LDFLAGS": f"-Wl,-rpath,{prefix / 'lib'}"}
+    return Build("build-mbedtls3", MAIN.options, env=env)

@@ -3,7 +3,12 @@
   build [NINJA ARGUMENT]...     build into build/, and install into build/stage
   demo [URL]                    insert and read a few million rows, on a server of its own or at URL
   test [PYTEST ARGUMENT]...     run the tests; with arguments, only the Python tests that they select
+  test --bindings [NAME]...     run the tests of the bindings, or of python, rust or go
+  test --full                   run all of --slow, --bindings, --mbedtls3, --asan, --tsan and --fuzz
   unit [FILTER]                 run the googletest cases, or those that match a filter such as 'Pool*'
+  lint [LINTER]...              run format, python, clang-tidy, go and bindings/NAME, or those named
+  fuzz [TARGET] [--seconds N]   run one fuzzer or all, under ASan and UBSan
+  bench [OPTION]...             run the benchmark; see `tools/dev bench --help`
   servers start|stop|status     keep one set of test servers running between test runs
   servers run [OPTION]...       run one server until Ctrl-C, or while a command runs
 
@@ -17,9 +22,9 @@ import sys
 from collections.abc import Callable
 
 import servers.command
-from devtool import provision, testing
+from devtool import fuzz, lint, provision, testing
 from devtool.builds import MAIN
-from devtool.shell import DevError, run
+from devtool.shell import ROOT, DevError, run
 from servers import NEWEST, Server
 
 
@@ -46,11 +51,21 @@ def demo(arguments: list[str]) -> int:
     return 0
 
 
+def bench(arguments: list[str]) -> int:
+    sys.path.append(str(ROOT / "tests"))
+    from bench.command import main as run_benchmark
+
+    return run_benchmark(arguments)
+
+
 COMMANDS: dict[str, Callable[[list[str]], int]] = {
     "build": build,
     "demo": demo,
     "test": testing.test,
     "unit": testing.unit,
+    "lint": lint.main,
+    "fuzz": fuzz.main,
+    "bench": bench,
     "servers": servers.command.main,
 }
 

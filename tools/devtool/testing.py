@@ -1,12 +1,22 @@
 """`tools/dev test` and `tools/dev unit`."""
 
 import os
+import shutil
 import subprocess
+from pathlib import Path
 
-from devtool import provision
-from devtool.builds import MAIN, UNIT_TESTS
-from devtool.shell import ROOT
+from devtool import bindings, fuzz, provision
+from devtool.builds import ASAN, ASAN_FLAGS, MAIN, TSAN, UNIT_TESTS, Build, against_mbedtls
+from devtool.shell import CACHE, CORES, DevError, run
+from devtool.tally import Tally
 from servers import standard_servers
+
+Environment = dict[str, str]
+
+PYTEST = (provision.PYTHON, "-m", "pytest")
+THREAD_AND_STACK_TESTS = "*Pool*:*Cancel*:*Worker*:*Thread*:*Deep*:*Wide*"
+MBEDTLS_3 = "mbedtls=3.6.3.1"
+FUZZ_SECONDS = 8
 
 
 def unit(arguments: list[str]) -> int:
@@ -20,9 +30,117 @@ def unit(arguments: list[str]) -> int:
 
 
 def test(arguments: list[str]) -> int:
-    provision.require("build", "test")
-    MAIN.install()
-    pytest = [str(provision.PYTHON), "-m", "pytest"]
-    if arguments:
-        return subprocess.call([*pytest, *arguments])
-    return unit([]) | subprocess.call([*pytest, "-m", "not slow"], cwd=ROOT)
+    parts = list(PARTS) if "--full" in arguments else [word for word in arguments if word in PARTS]
+    selection = [word for word in arguments if word not in (*PARTS, "--full")]
+    provision.require("build", "test", *(["sanitize"] if parts else []))
+    if selection and not parts:
+        MAIN.install()
+        return subprocess.call([*PYTEST, *selection])
+    tally = Tally()
+    with standard_servers(fresh="--full" in arguments) as addresses:
+        for part in [PARTS[flag] for flag in parts] or [_quick]:
+            part(tally, addresses, selection)
+    return tally.finish()
+
+
+def _quick(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
+    with tally.step("unit tests"):
+        MAIN.compile(UNIT_TESTS)
+        _googletest(tally, MAIN, addresses)
+    with tally.step("Python tests"):
+        MAIN.install()
+        _pytest(tally, MAIN, addresses, "-m", "not slow")
+
+
+def _slow(tally: Tally, addresses: Environment, selection: list[str]) -> None:
+    with tally.step("unit tests"):
+        MAIN.compile(UNIT_TESTS)
+        _googletest(tally, MAIN, addresses)
+    with tally.step("Python tests, with the slow ones"):
+        MAIN.install()
+        _pytest(tally, MAIN, addresses, *selection)
+
+
+def _mbedtls3(tally: Tally, addresses: Environment, selection: list[str]) -> None:
+    with tally.step("TLS and SSH tests with mbedTLS 3.6"):
+        build = against_mbedtls(provision.cached(MBEDTLS_3.replace("=", "-"), _fetch_mbedtls))
+        build.install()
+        _pytest(tally, build, addresses, "-k", "tls or ssh", *selection)
+
+
+def _asan(tally: Tally, addresses: Environment, selection: list[str]) -> None:
+    with tally.step("unit tests with ASan and UBSan"):
+        ASAN.compile("all", UNIT_TESTS)
+        _googletest(tally, ASAN, addresses | fuzz.SANITIZER_ENV)
+    with tally.step("Python tests with ASan and UBSan"):
+        ASAN.install()
+        _pytest(tally, ASAN, addresses | _preload_asan(), "-m", "not slow and not unsanitized", *selection)
+
+
+def _tsan(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
+    with tally.step("thread and stack tests with TSan, at -O0"):
+        TSAN.compile(UNIT_TESTS)
+        _googletest(tally, TSAN, addresses, f"--gtest_filter={THREAD_AND_STACK_TESTS}")
+
+
+def _fuzz(tally: Tally, _addresses: Environment, _selection: list[str]) -> None:
+    with tally.step("fuzzers"):
+        fuzz.run_targets(tally, fuzz.targets(), FUZZ_SECONDS)
+
+
+def _bindings(tally: Tally, addresses: Environment, selection: list[str]) -> None:
+    if unknown := set(selection) - set(bindings.BINDINGS):
+        raise DevError(f"there is no binding {', '.join(sorted(unknown))}")
+    for name in selection or bindings.BINDINGS:
+        with tally.step(f"tests of bindings/{name}"):
+            bindings.BINDINGS[name].test(tally, addresses | bindings.prepare())
+
+
+PARTS = {
+    "--slow": _slow,
+    "--bindings": _bindings,
+    "--mbedtls3": _mbedtls3,
+    "--asan": _asan,
+    "--tsan": _tsan,
+    "--fuzz": _fuzz,
+}
+
+
+def _googletest(tally: Tally, build: Build, env: Environment, *flags: str) -> None:
+    # The TSan of g++ 12 cannot map its shadow memory under the address randomisation of new kernels.
+    launcher = ["setarch", "--addr-no-randomize"] if build is TSAN else []
+    tally.suite([*launcher, build.folder / UNIT_TESTS, "--gtest_brief=1", *flags], "--gtest_output=xml:", env)
+
+
+def _pytest(tally: Tally, build: Build, env: Environment, *arguments: str) -> None:
+    # One worker more than cores, since many tests wait for a timeout.
+    workers = [f"--numprocesses={min(CORES + 1, 8)}", "--dist=loadfile"]
+    tally.suite([*PYTEST, *workers, *arguments], "--junitxml=", {**env, "CHN_TEST_PREFIX": str(build.prefix)})
+
+
+def _preload_asan() -> dict[str, str]:
+    runtime = f"libclang_rt.asan-{os.uname().machine}.so"
+    return fuzz.SANITIZER_ENV | {
+        "LD_PRELOAD": run(ASAN.compilers[0], f"-print-file-name={runtime}", capture=True).strip(),
+        # Python does not free everything. The programs that the tests start are checked for leaks.
+        "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
+        "CHN_TEST_CC": f"{ASAN.compilers[0]} {ASAN_FLAGS} -fuse-ld=mold -fsanitize-link-c++-runtime -lstdc++",
+        "CHN_TEST_CXX": f"{ASAN.compilers[1]} {ASAN_FLAGS} -fuse-ld=mold",
+    }
+
+
+def _fetch_mbedtls(folder: Path) -> None:
+    if not shutil.which("micromamba"):
+        raise DevError("this step takes mbedTLS 3.6 from conda-forge, and needs micromamba on PATH")
+    folder.rmdir()
+    source = ["--override-channels", "--channel=conda-forge", "--no-deps", MBEDTLS_3]
+    final = CACHE / folder.name
+    run(
+        "micromamba",
+        "create",
+        "--yes",
+        "--quiet",
+        f"--prefix={folder}",
+        f"--relocate-prefix={final}",
+        *source,
+    )

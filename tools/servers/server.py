@@ -113,7 +113,6 @@ class Server(Endpoint):
             <mark_cache_size>268435456</mark_cache_size>
             <interactive>1</interactive>
             <proto_caps><send>{self.send}</send><recv>{self.recv}</recv></proto_caps>
-            <custom_settings_prefixes>custom_</custom_settings_prefixes>
             <query_log><database>system</database><table>query_log</table></query_log>
             <remote_servers>
                 <shards>{shards}</shards>

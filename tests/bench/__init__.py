@@ -1,0 +1,1 @@
+"""The benchmark: `tools/dev bench`. docs/benchmarks.md describes its method."""

@@ -1,0 +1,53 @@
+"""The programs that are measured, and how the packaged ones are built."""
+
+import re
+import shlex
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from devtool import provision
+from devtool.builds import MAIN
+from devtool.shell import run
+
+SOURCES = Path(__file__).parent
+PROGRAMS = MAIN.folder / "bench"
+MEASURE, WIRE, CLIENT = (PROGRAMS / name for name in ("measure", "wire", "client"))
+
+# What ch-go and clickhouse-go announce. The C and C++ clients announce 54459, which has the same encodings.
+PEER_REVISION = 54460
+# The share of the rows that each is given. At full size, clickhouse-go would take most of the run's time.
+GO_PEERS = {"ch-go": 1.0, "clickhouse-go": 0.1}
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    command: tuple[str, ...]
+    share: float = 1
+    version: str = ""
+    # For libchnative alone.
+    scheme: str = "clickhouse"
+    options: tuple[tuple[str, object], ...] = ()
+
+    def with_options(self, **options: object) -> "Contender":
+        return replace(self, options=(*self.options, *options.items()))
+
+
+def build_ours(wrapper: str) -> Contender:
+    MAIN.install()
+    PROGRAMS.mkdir(exist_ok=True)
+    flags = run("pkg-config", "--cflags", "--libs", "chnative", env=MAIN.user_environment(), capture=True)
+    library = [*shlex.split(flags), f"-Wl,-rpath,{MAIN.prefix / 'lib'}"]
+    compiler = ["gcc", "-O3", "-Wall", "-Wextra", "-Werror", "-pthread"]
+    for program in (MEASURE, WIRE, CLIENT):
+        sources = sorted(SOURCES.glob(f"{program.name}*.c"))
+        run(*compiler, *sources, "-o", program, *(library if program == CLIENT else []))
+    return Contender("libchnative", (*shlex.split(wrapper), str(CLIENT)))
+
+
+def build_go_peer(name: str) -> Contender:
+    provision.require("bench")
+    module = SOURCES / "peers"
+    run("go", "build", "-trimpath", "-o", PROGRAMS / name, f"./{name}", cwd=module)
+    [version] = re.findall(rf"/{name}(?:/v\d+)? (v\S+)", (module / "go.mod").read_text())
+    return Contender(name, (str(PROGRAMS / name),), GO_PEERS[name], version)

@@ -1,0 +1,90 @@
+"""What an installation holds, and the rules that the source tree keeps."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from support import PREFIX, ROOT
+from support.calls import PROTOTYPES
+from support.library import HEADERS
+
+pytestmark = pytest.mark.unsanitized
+
+LIBRARY = PREFIX / "lib" / "libchnative.so"
+LAYERS = [
+    "base",
+    "types",
+    "columns",
+    "compress",
+    "native",
+    "text",
+    "arrow",
+    "protocol",
+    "http",
+    "net",
+    "client",
+]
+
+
+def output(*command, **options):
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options).stdout
+
+
+def includes(folder):
+    sources = [path for path in folder.rglob("*") if path.suffix in (".c", ".h", ".cpp", ".hpp")]
+    assert sources
+    pattern = re.compile(r'^\s*#\s*include [<"](.*?)[>"]', re.MULTILINE)
+    return [(path.name, name) for path in sources for name in pattern.findall(path.read_text())]
+
+
+def test_exports_are_exactly_the_declared_functions():
+    symbols = [line.split()[1:] for line in output("nm", "-D", "--defined-only", LIBRARY).splitlines()]
+    # Kind A is the name of a symbol version.
+    assert {name.partition("@")[0] for kind, name in symbols if kind != "A"} == set(PROTOTYPES)
+
+
+def test_run_time_dependencies():
+    needed = set(re.findall(r"\(NEEDED\).*\[(.+?)\.so", output("readelf", "--dynamic", LIBRARY)))
+    ours = {"libuv", "libmbedtls", "libmbedx509", "libmbedcrypto", "liblz4", "libzstd"}
+    runtime = {"libstdc++", "libgcc_s", "libc", "libm", "ld-linux-x86-64", "ld-linux-aarch64"}
+    assert "libuv" in needed
+    assert needed <= ours | runtime
+
+
+@pytest.mark.parametrize("compiler", ["gcc -xc -std=c99", "g++ -xc++ -std=c++11", "g++ -xc++ -std=c++20"])
+def test_each_header_compiles_alone(compiler, tmp_path):
+    units = [tmp_path / f"{header.stem}.c" for header in HEADERS]
+    for header, unit in zip(HEADERS, units, strict=True):
+        unit.write_text(f"#include <chnative/{header.name}>\n" * 2)
+    strict = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
+    output(*compiler.split(), *strict, f"-I{PREFIX / 'include'}", *units)
+
+
+def test_a_plain_build_needs_no_test_dependency(tmp_path):
+    output("meson", "setup", tmp_path, ROOT, "--prefix=/usr", "--libdir=lib")
+    facts = json.loads(output("meson", "introspect", tmp_path, "--dependencies", "--targets", "--installed"))
+    assert not [found["name"] for found in facts["dependencies"] if "gtest" in found["name"].lower()]
+    folders = {target["defined_in"].removeprefix(f"{ROOT}/").split("/")[0] for target in facts["targets"]}
+    assert not folders & {"tests", "fuzz", "examples"}
+    expected = {"bin/chnative", "include/chnative", "lib/libchnative.so", "lib/pkgconfig/chnative.pc"}
+    assert {f"/usr/{name}" for name in expected} <= set(facts["installed"].values())
+
+
+def test_the_layers_are_all_the_folders():
+    assert {path.name for path in (ROOT / "src").iterdir() if path.is_dir()} == set(LAYERS)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_includes_only_those_above_it(layer):
+    forbidden = {*LAYERS[LAYERS.index(layer) + 1 :], "capi", ".."}
+    if layer != "net":
+        forbidden |= {"uv.h", "mbedtls", "psa"}
+    assert not [found for found in includes(ROOT / "src" / layer) if found[1].split("/")[0] in forbidden]
+
+
+@pytest.mark.parametrize("folder", ["tools/chnative", "examples", "include"])
+def test_users_of_the_public_headers_include_nothing_internal(folder):
+    forbidden = {*LAYERS, "capi", ".."}
+    assert not [found for found in includes(ROOT / folder) if found[1].split("/")[0] in forbidden]

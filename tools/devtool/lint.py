@@ -1,0 +1,68 @@
+"""`tools/dev lint`."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from devtool import bindings, provision
+from devtool.builds import ASAN
+from devtool.shell import ROOT, DevError, run
+from devtool.tally import Check, Tally
+
+
+def main(arguments: list[str]) -> int:
+    if unknown := set(arguments) - set(LINTERS):
+        raise DevError(f"there is no linter {', '.join(sorted(unknown))}; choose from {', '.join(LINTERS)}")
+    provision.require("build", "sanitize", "lint")
+    tally = Tally()
+    for name in arguments or LINTERS:
+        with tally.step(name):
+            tally.checks(LINTERS[name]())
+    return tally.finish()
+
+
+def _files(*patterns: str) -> list[str]:
+    listing = run(
+        "git", "ls-files", "--cached", "--others", "--exclude-standard", "--", *patterns, capture=True
+    )
+    return [name for name in listing.splitlines() if (ROOT / name).exists()]
+
+
+def _format() -> Iterator[Check]:
+    yield Check("clang-format", ["clang-format-19", "--dry-run", "-Werror", *_files("*.[ch]", "*.[ch]pp")])
+    yield Check("ruff format", [provision.PYTHON, "-m", "ruff", "format", "--check"])
+    yield Check("gofmt", ["sh", "-c", '! gofmt -l "$@" 2>&1 | grep .', "gofmt", *_files("*.go")])
+
+
+def _python() -> Iterator[Check]:
+    yield Check("ruff", [provision.PYTHON, "-m", "ruff", "check"])
+    sources = ["tools/devtool", "tools/servers", "tests/bench"]
+    yield Check("mypy", [provision.PYTHON, "-m", "mypy", "--strict", *sources])
+
+
+def _clang_tidy() -> Iterator[Check]:
+    ASAN.compile("build.ninja")
+    units = json.loads((ASAN.folder / "compile_commands.json").read_text())
+    for name in sorted({unit["file"] for unit in units if unit["file"].endswith(".cpp")}, reverse=True):
+        yield Check(name, ["clang-tidy-19", "--quiet", "-p", ASAN.folder, ASAN.folder / name])
+    # C parses quickly enough for the path-sensitive analyser as well.
+    analyser = "--checks=clang-analyzer-core.*,clang-analyzer-unix.*"
+    for name in _files("examples/*.c", "tests/bench/*.c"):
+        yield Check(name, ["clang-tidy-19", "--quiet", analyser, name, "--", "-Iinclude"])
+
+
+def _go() -> Iterator[Check]:
+    yield Check("go vet", ["go", "vet", "./..."], cwd=ROOT / "tests" / "bench" / "peers")
+
+
+def _binding(binding: bindings.Binding) -> Iterator[Check]:
+    return binding.lint(bindings.prepare())
+
+
+LINTERS: dict[str, Callable[[], Iterator[Check]]] = {
+    "format": _format,
+    "python": _python,
+    "clang-tidy": _clang_tidy,
+    "go": _go,
+    **{f"bindings/{name}": partial(_binding, binding) for name, binding in bindings.BINDINGS.items()},
+}
