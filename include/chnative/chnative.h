@@ -32,6 +32,7 @@
 #ifndef CHNATIVE_CHNATIVE_H
 #define CHNATIVE_CHNATIVE_H
 
+#include <chnative/arrow.h>
 #include <chnative/base.h>
 #include <chnative/block.h>
 #include <chnative/builder.h>
