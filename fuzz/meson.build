@@ -1,5 +1,7 @@
 # Each NAME is a libFuzzer target in NAME.cpp, with its seeds in corpus/NAME and perhaps a NAME.dict.
 fuzz_targets = [
+  'frames',
+  'lz4',
 ]
 
 foreach name : fuzz_targets

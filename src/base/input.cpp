@@ -44,8 +44,29 @@ bool Input::holds_varuint() const {
            std::any_of(next_, end_, [](uint8_t byte) { return byte < 0x80; });
 }
 
+std::shared_ptr<const void> Input::pin() {
+    if (!pinned_ && staging_.capacity() != 0) {
+        pinned_ = std::make_shared<Buffer>(staging_.memory());
+        pinned_->swap(staging_);
+    }
+    return pinned_;
+}
+
+void Input::unpin(size_t room) {
+    if (pinned_.use_count() == 1) {
+        staging_.swap(*pinned_);
+    } else {
+        const Bytes unread = bytes();
+        staging_.reserve(unread.size() + room);
+        copy_bytes(staging_.data(), unread.data(), unread.size());
+        view({staging_.data(), unread.size()});
+    }
+    pinned_.reset();
+}
+
 MutableBytes Input::make_room(size_t count) {
     const size_t unread = available();
+    if (pinned_) unpin(count);
     size_t start = unread == 0 ? 0 : static_cast<size_t>(next_ - staging_.data());
     if (start + unread + count > staging_.capacity()) {
         // Moving no more than was consumed, or else doubling, keeps the cost linear.
@@ -103,6 +124,19 @@ void Input::feed(Bytes bytes) {
     commit(bytes.size());
 }
 
+void Input::adopt(Buffer buffer, size_t start) {
+    const size_t unread = available();
+    if (unread > start) {
+        feed(buffer.bytes().subspan(start));
+        return;
+    }
+    copy_bytes(buffer.data() + start - unread, next_, unread);
+    view(buffer.bytes().subspan(start - unread));
+    buffer.clear();
+    staging_.swap(buffer);
+    pinned_.reset();
+}
+
 bool Input::resume() {
     if (waiter_ == nullptr || !ready()) return false;
     resume_chain(std::exchange(waiter_, nullptr));
@@ -112,6 +146,7 @@ bool Input::resume() {
 void Input::shrink() {
     if (available() != 0) return;
     staging_.release();
+    pinned_.reset();
     next_ = end_ = nullptr;
 }
 

@@ -99,6 +99,12 @@ public:
     // Copies bytes in.
     void feed(Bytes bytes);
 
+    // Like feed() for all of `buffer` from `start` on, but with no copy if the unread bytes fit before that.
+    void adopt(Buffer buffer, size_t start);
+
+    // Keeps bytes() where they are while the result is held. Null if they came from view().
+    std::shared_ptr<const void> pin();
+
     // Reads from the caller's memory, which is all that there will be.
     void view(Bytes bytes) {
         next_ = bytes.data();
@@ -137,9 +143,11 @@ private:
 
     bool fill_direct();
     bool holds_varuint() const;
+    void unpin(size_t room);
     MutableBytes make_room(size_t count);
 
     Buffer staging_;
+    std::shared_ptr<Buffer> pinned_; // holds the bytes in place of staging_
     const uint8_t *next_ = nullptr;
     const uint8_t *end_ = nullptr;
 

@@ -67,6 +67,11 @@ public:
     // The first piece of what is pending; empty only if nothing is.
     Bytes front() const { return first_ < sealed_.size() ? sealed_[first_].bytes : Bytes(open_, cursor_); }
 
+    // What keeps front() valid once it is consumed.
+    std::shared_ptr<const void> front_owner() const {
+        return first_ < sealed_.size() ? sealed_[first_].owner : chunk_;
+    }
+
     // Stores the first pieces and returns their number.
     size_t gather(std::span<Bytes> pieces) const;
     void consume(size_t count);

@@ -16,6 +16,11 @@ uint64_t largest_step(const uint64_t *offsets, size_t count);
 // The largest of `count` unsigned integers of 1, 2, 4 or 8 bytes; 0 if there are none.
 uint64_t largest_index(const void *indexes, size_t width, size_t count);
 
+// The same with no vector code, which the others use where the processor has none.
+bool is_ascending_portable(const uint64_t *offsets, size_t count);
+uint64_t largest_step_portable(const uint64_t *offsets, size_t count);
+uint64_t largest_index_portable(const void *indexes, size_t width, size_t count);
+
 // Calls `visit` with a pointer to unsigned integers of `width` bytes.
 template <class Visit>
 decltype(auto) with_index_type(const void *indexes, size_t width, Visit &&visit) {

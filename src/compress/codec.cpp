@@ -1,8 +1,9 @@
 #include "compress/codec.hpp"
 
 #include "base/error.hpp"
+#include "compress/lz4_decoder.hpp"
+#include "compress/lz4_encoder.hpp"
 
-#include <lz4.h>
 #include <lz4hc.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -13,7 +14,7 @@
 namespace chn {
 namespace {
 
-// The server's own default. zstd's is 3, which takes half as long again.
+// The server's own default. zstd's is 3, which is slower.
 constexpr int default_zstd_level = 1;
 
 const char *as_chars(Bytes bytes) {
@@ -24,23 +25,10 @@ char *as_writable_chars(MutableBytes bytes) {
     return reinterpret_cast<char *>(bytes.data());
 }
 
-size_t encode_lz4(Bytes plain, MutableBytes to) {
-    return static_cast<size_t>(LZ4_compress_default(
-        as_chars(plain), as_writable_chars(to), static_cast<int>(plain.size()), static_cast<int>(to.size())));
-}
-
-Decoded decode_lz4(Bytes payload, MutableBytes to) {
-    if (std::max(payload.size(), to.size()) > LZ4_MAX_INPUT_SIZE) return Decoded::malformed;
-    const int size = LZ4_decompress_safe(as_chars(payload), as_writable_chars(to),
-                                         static_cast<int>(payload.size()), static_cast<int>(to.size()));
-    return size == static_cast<int>(to.size()) ? Decoded::whole : Decoded::malformed;
-}
-
 } // namespace
 
 size_t frame_bound(size_t plain_size) {
-    return FrameHeader::size +
-           std::max<size_t>(LZ4_COMPRESSBOUND(plain_size), ZSTD_compressBound(plain_size));
+    return FrameHeader::size + std::max(lz4_bound(plain_size), ZSTD_compressBound(plain_size));
 }
 
 void Codec::Free::operator()(ZSTD_CCtx *context) const noexcept {
@@ -60,7 +48,7 @@ size_t Codec::encode(const Compression &compression, Bytes plain, uint8_t *to) {
         method = FrameMethod::stored;
         copy_bytes(payload.data(), plain.data(), size);
         break;
-    case CompressionMethod::lz4: size = encode_lz4(plain, payload); break;
+    case CompressionMethod::lz4: size = lz4_encode(plain, payload.data()); break;
     case CompressionMethod::lz4hc: size = encode_lz4hc(compression.level, plain, payload); break;
     case CompressionMethod::zstd:
         method = FrameMethod::zstd;
@@ -94,7 +82,7 @@ size_t Codec::encode_zstd(int level, Bytes plain, MutableBytes to) {
 Decoded Codec::decode(Bytes frame, MutableBytes to) {
     const Bytes payload = frame.subspan(FrameHeader::size);
     const FrameMethod method = FrameHeader::peek(frame.data()).method;
-    if (method == FrameMethod::lz4) return decode_lz4(payload, to);
+    if (method == FrameMethod::lz4) return lz4_decode(payload, to) ? Decoded::whole : Decoded::malformed;
     if (method == FrameMethod::zstd) return decode_zstd(payload, to);
     copy_bytes(to.data(), payload.data(), to.size());
     return Decoded::whole;

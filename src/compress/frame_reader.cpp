@@ -2,19 +2,22 @@
 
 #include "base/error.hpp"
 #include "compress/codec.hpp"
+#include "compress/read_ahead.hpp"
 
 #include <algorithm>
 
 namespace chn {
 
 struct FrameReader::State {
-    State(const Limits &frame_limits, const MemoryPtr &memory) : limits(frame_limits), plain(memory) {}
+    State(const Limits &frame_limits, const MemoryPtr &memory, unsigned threads)
+        : limits(frame_limits), plain(memory), ahead(frame_limits, memory, threads) {}
 
     void unpack(Bytes frame, const FrameHeader &header);
 
     Limits limits;
     Input plain;
     Codec codec;
+    ReadAhead ahead;
 };
 
 void FrameReader::State::unpack(Bytes frame, const FrameHeader &header) {
@@ -39,8 +42,8 @@ void FrameReader::State::unpack(Bytes frame, const FrameHeader &header) {
     plain.commit_claim(room);
 }
 
-FrameReader::FrameReader(const Limits &limits, const MemoryPtr &memory, unsigned)
-    : state_(std::make_unique<State>(limits, memory)) {}
+FrameReader::FrameReader(const Limits &limits, const MemoryPtr &memory, unsigned threads)
+    : state_(std::make_unique<State>(limits, memory, threads)) {}
 
 FrameReader::~FrameReader() = default;
 
@@ -52,8 +55,11 @@ Task<> FrameReader::read_frame(Input &wire) {
     co_await wire.need(FrameHeader::size);
     const FrameHeader header = FrameHeader::peek(wire.bytes().data());
     header.check(state_->limits);
-    co_await wire.need(header.frame_size);
-    state_->unpack(wire.bytes().first(header.frame_size), header);
+    const size_t read_ahead = state_->ahead.bytes_wanted_after(header);
+    co_await wire.need(header.frame_size, read_ahead);
+    if (!state_->ahead.deliver(wire, state_->plain, state_->codec)) {
+        state_->unpack(wire.bytes().first(header.frame_size), header);
+    }
     wire.consume(header.frame_size);
 }
 
@@ -66,6 +72,7 @@ Task<> FrameReader::drive(Input &wire, const TaskBase &reader) {
 
 void FrameReader::shrink() {
     state_->plain.shrink();
+    state_->ahead.stop();
     state_->codec = {};
 }
 

@@ -1,6 +1,9 @@
 # One googletest executable, linked with the library's internals. `tools/dev unit` builds and runs it.
 unit_sources = files(
   'environment_test.cpp',
+  'frames_test.cpp',
+  'lz4_test.cpp',
+  'scan_test.cpp',
 )
 
 executable(
