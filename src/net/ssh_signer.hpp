@@ -17,6 +17,8 @@ struct SshOptions {
     std::shared_ptr<void> sign_context;
 };
 
-std::shared_ptr<SshSigner> make_ssh_signer(const SshOptions &options);
+// Null if the options ask for no SSH login. Reads the key, and fails with CHN_ERR_OPTION if it cannot sign.
+// The signer is thread-safe. It blocks while an agent signs, for `agent_timeout_ms` at most unless that is 0.
+std::shared_ptr<SshSigner> make_ssh_signer(const SshOptions &options, int64_t agent_timeout_ms);
 
 } // namespace chn
