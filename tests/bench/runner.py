@@ -87,7 +87,8 @@ class Runner:
         if bare:
             return lambda: _measure(entry.route, [str(WIRE), entry.route, str(script), str(port)], {})[1]
         if entry.route == "tls":
-            front = stack.enter_context(TlsFront(port, folder))
+            front = TlsFront(port, folder)
+            stack.enter_context(front)
             secure = entry.contender.with_options(secure="true", tls_ca_file=front.certificate)
             entry, port = Entry(secure, entry.job, entry.compression), front.port
         return lambda: self._run(entry, port, entry.job.connections)

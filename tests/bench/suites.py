@@ -34,7 +34,8 @@ class Suites:
         names = [*(client.name for client in clients), FLOOR]
         times, memory = [], []
         for label, workload, compression in self._cases((*BULK, "tiny"), ("none", "lz4")):
-            entries = {c.name: Entry(c, self._job(workload, c.share), compression) for c in clients}
+            shares = {c: 1 if workload == "tiny" else c.share for c in clients}
+            entries = {c.name: Entry(c, self._job(workload, shares[c]), compression) for c in clients}
             entries[FLOOR] = replace(entries[self.ours.name], route="floor")
             found = self.runner.compare(entries)
             # Seconds for the whole workload, or microseconds for one tiny query.

@@ -30,15 +30,18 @@ def unit(arguments: list[str]) -> int:
 
 
 def test(arguments: list[str]) -> int:
-    parts = list(PARTS) if "--full" in arguments else [word for word in arguments if word in PARTS]
+    full = "--full" in arguments
+    parts = [_quick, *PARTS.values()] if full else [PARTS[word] for word in arguments if word in PARTS]
     selection = [word for word in arguments if word not in (*PARTS, "--full")]
+    if full and selection:
+        raise DevError("--full runs everything, and takes no other argument")
     provision.require("build", "test", *(["sanitize"] if parts else []))
     if selection and not parts:
         MAIN.install()
         return subprocess.call([*PYTEST, *selection])
     tally = Tally()
-    with standard_servers(fresh="--full" in arguments) as addresses:
-        for part in [PARTS[flag] for flag in parts] or [_quick]:
+    with standard_servers(fresh=full) as addresses:
+        for part in parts or [_quick]:
             part(tally, addresses, selection)
     return tally.finish()
 
@@ -53,12 +56,9 @@ def _quick(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
 
 
 def _slow(tally: Tally, addresses: Environment, selection: list[str]) -> None:
-    with tally.step("unit tests"):
-        MAIN.compile(UNIT_TESTS)
-        _googletest(tally, MAIN, addresses)
-    with tally.step("Python tests, with the slow ones"):
+    with tally.step("slow Python tests"):
         MAIN.install()
-        _pytest(tally, MAIN, addresses, *selection)
+        _pytest(tally, MAIN, addresses, "-m", "slow", *selection)
 
 
 def _mbedtls3(tally: Tally, addresses: Environment, selection: list[str]) -> None:
