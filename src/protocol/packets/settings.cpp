@@ -33,7 +33,7 @@ char unescaped_letter(char letter) {
 }
 
 // A value that is not a string, such as UInt64_42, stays as it is.
-std::string unquoted(std::string dump) {
+std::string unquoted(const std::string &dump) {
     if (dump.size() < 2 || dump.front() != '\'' || dump.back() != '\'') return dump;
     std::string text;
     for (size_t i = 1; i + 1 < dump.size(); i++)
@@ -72,7 +72,7 @@ Task<> read_settings(Input &in, std::vector<Setting> &settings) {
         if (setting.name.empty()) co_return;
         setting.flags = co_await in.varuint();
         setting.value = co_await read_list_field(in, "a setting's value", left);
-        if ((setting.flags & Setting::custom) != 0) setting.value = unquoted(std::move(setting.value));
+        if ((setting.flags & Setting::custom) != 0) setting.value = unquoted(setting.value);
         settings.push_back(std::move(setting));
         check_field("the list of settings", settings.size(), max_list_entries);
     }
