@@ -13,6 +13,14 @@ namespace chn {
 #ifdef CHN_AVX2
 namespace {
 
+// Has the compiler work `value` out as written. Each sequence waits for the place of the one before it, and
+// a regrouped sum makes that wait longer.
+template <class T>
+[[gnu::always_inline]] inline T settled(T value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
 // Columns differ, but each is uniform. So there is a loop for each common kind of sequence, with no branch
 // that the data would make hard to predict. A step that meets another kind declines it and moves nothing on.
 class Lz4Decoder {
@@ -59,8 +67,12 @@ private:
                 take_runs<early>();
             } else if (!(take_short<early>() && take_short<early>() && take_short<early>() &&
                          take_short<early>())) {
-                // Longer sequences come in company, so their loop keeps the next stretch.
-                const uint8_t *stop = in_ + std::min<ptrdiff_t>(in_limit_ - in_, 512);
+                // Other kinds come in company, so their loops keep the next stretch.
+                const uint8_t *stop = in_ + std::min<ptrdiff_t>(in_limit_ - in_, 1024);
+                if (take_word<early>()) {
+                    while (in_ < stop && out_ < out_limit_ && take_word<early>()) continue;
+                    continue;
+                }
                 while (in_ < stop && out_ < out_limit_) {
                     if (!take_medium<early>()) return;
                 }
@@ -76,17 +88,19 @@ private:
     // A sequence whose token holds both lengths.
     template <bool early>
     [[CHN_AVX2_INLINE]] bool take_short() {
-        const size_t literals = in_[0] >> 4;
-        const size_t match = (in_[0] & 15) + lz4::shortest_match;
+        const size_t token = settled<size_t>(in_[0]);
+        const size_t literals = token >> 4;
+        const size_t match = (token & 15) + lz4::shortest_match;
         if (literals == lz4::extended || match == lz4::extended + lz4::shortest_match) [[unlikely]]
             return false;
-        const size_t distance = load<uint16_t>(in_ + 1 + literals);
+        const uint8_t *next = settled(in_ + 3) + literals;
+        const size_t distance = load<uint16_t>(next - 2);
         uint8_t *to = out_ + literals;
         if (!can_move<early>(to, distance, match)) [[unlikely]]
             return false;
         store_128(out_, load_128(in_ + 1));
         store_256(to, load_256(to - distance));
-        in_ += literals + 3;
+        in_ = next;
         out_ = to + match;
         return true;
     }
@@ -94,13 +108,13 @@ private:
     // Up to 32 literals and a match of up to 64, with no branch on whether a length is extended.
     template <bool early>
     [[CHN_AVX2_INLINE]] bool take_medium() {
-        const size_t token = in_[0];
-        const size_t more_literals = (token + 16) >> 8;
+        const size_t token = settled<size_t>(in_[0]);
+        const size_t more_literals = token >= lz4::extended << 4 ? 1 : 0;
         const size_t more_match = ((token & 15) + 1) >> 4;
-        const size_t literals = (token >> 4) + (in_[1] & -more_literals);
+        const size_t literals = (token >> 4) + (in_[1] & settled(-more_literals));
         if (literals > 32) [[unlikely]]
             return false;
-        const uint8_t *from = in_ + 1 + more_literals;
+        const uint8_t *from = settled(in_ + 1) + more_literals;
         const size_t distance = load<uint16_t>(from + literals);
         const size_t match = (token & 15) + lz4::shortest_match + (from[literals + 2] & -more_match);
         uint8_t *to = out_ + literals;
@@ -111,8 +125,30 @@ private:
         const __m256i second = load_256(to - distance + 32);
         store_256(to, first);
         store_256(to + 32, second);
-        in_ = from + literals + 2 + more_match;
+        in_ = settled(settled(from + 2) + more_match) + literals;
         out_ = to + match;
+        return true;
+    }
+
+    // A 64-bit word with new low bytes, perhaps repeated: the offsets of arrays, some of them empty. Moving
+    // it as a word lets the next step load it straight from the store buffer.
+    template <bool early>
+    [[CHN_AVX2_INLINE]] bool take_word() {
+        const size_t token = settled<size_t>(in_[0]);
+        const size_t literals = token >> 4;
+        const size_t more_match = ((token & 15) + 1) >> 4;
+        const uint8_t *next = settled(in_ + 3) + literals;
+        const size_t distance = load<uint16_t>(next - 2);
+        const size_t size = literals + (token & 15) + lz4::shortest_match + (*next & -more_match);
+        const size_t longest = 8 + (32 & settled(-static_cast<size_t>(distance == 8)));
+        if (literals >= 8 || size > longest || !can_move<early>(out_, distance, 8)) [[unlikely]]
+            return false;
+        const uint64_t high = UINT64_MAX << 8 * literals;
+        const uint64_t word = (load<uint64_t>(out_ - distance) & high) | (load<uint64_t>(in_ + 1) & ~high);
+        store(out_, word);
+        store_256(out_ + 8, _mm256_set1_epi64x(static_cast<int64_t>(word)));
+        in_ = next + more_match;
+        out_ += size;
         return true;
     }
 
@@ -186,8 +222,9 @@ private:
     }
 
     [[CHN_AVX2_INLINE]] void copy_literals(size_t count) {
-        if (count <= 32 && has_margin()) {
+        if (count <= 64 && has_margin()) {
             store_256(out_, load_256(in_));
+            store_256(out_ + 32, load_256(in_ + 32));
         } else {
             std::memcpy(out_, in_, count);
         }
