@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <numeric>
 #include <unordered_map>
 
 namespace chn {
@@ -73,14 +74,24 @@ void Column::push_variant(uint32_t discriminator) {
 }
 
 std::vector<size_t> Column::assign_positions() {
-    std::vector<size_t> counts(children.size());
+    // NULLs are counted after the children, which spares a branch that is hard to predict.
+    const size_t nulls = children.size();
+    std::vector<size_t> counts(nulls + 1);
     offsets.clear();
     auto *positions = reinterpret_cast<uint32_t *>(offsets.extend(rows * sizeof(uint32_t)));
     const uint32_t *discriminators = values.as<uint32_t>();
-    for (size_t row = 0, row_count = rows; row < row_count; row++) {
-        const uint32_t child = discriminators[row];
-        positions[row] = child == null_discriminator ? 0 : static_cast<uint32_t>(counts[child]++);
+    if (rows != 0 && discriminators[0] != null_discriminator &&
+        std::equal(discriminators + 1, discriminators + rows, discriminators)) {
+        std::iota(positions, positions + rows, 0);
+        counts[discriminators[0]] = rows;
+    } else {
+        for (size_t row = 0, row_count = rows; row < row_count; row++) {
+            const size_t child = std::min<size_t>(discriminators[row], nulls);
+            positions[row] = static_cast<uint32_t>(counts[child]);
+            counts[child] += static_cast<size_t>(child != nulls);
+        }
     }
+    counts.pop_back();
     for (const size_t count : counts) check_position(count);
     return counts;
 }

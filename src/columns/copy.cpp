@@ -44,21 +44,32 @@ void take_values(Column &result, const Column &source, size_t width, RowSpan row
 // Returns the total length, which is charged at `item_size` a piece.
 size_t take_offsets(Column &result, const Column &source, RowSpan rows, size_t item_size, Budget &budget) {
     auto *ends = extend_charged<uint64_t>(result.offsets, rows.size(), budget);
+    const uint64_t *offsets = source.offsets.as<uint64_t>();
     uint64_t total = 0;
     for (const uint64_t row : rows) {
-        const uint64_t length = source.end(row) - source.start(row);
-        budget.charge(length, item_size);
-        *ends++ = total += length;
+        if (__builtin_add_overflow(total, offsets[row + 1] - offsets[row], &total)) total = UINT64_MAX;
+        *ends++ = total;
     }
+    budget.charge(total, item_size);
     return total;
 }
 
 void take_strings(Column &result, const Column &source, RowSpan rows, Budget &budget) {
     uint8_t *to = result.values.extend(take_offsets(result, source, rows, 1, budget));
+    if (result.values.empty()) return;
+    // One fixed move is several times faster than memcpy. The source may be borrowed, and so have no padding.
+    constexpr size_t move_size = 32;
+    const Bytes from = source.values.bytes();
+    const uint64_t *offsets = source.offsets.as<uint64_t>();
     for (const uint64_t row : rows) {
-        const std::string_view text = source.string_at(row);
-        copy_bytes(to, text.data(), text.size());
-        to += text.size();
+        const uint64_t start = offsets[row];
+        const uint64_t size = offsets[row + 1] - start;
+        if (size <= move_size && start + move_size <= from.size()) {
+            std::memcpy(to, &from[start], move_size);
+        } else {
+            std::memcpy(to, from.data() + start, size);
+        }
+        to += size;
     }
 }
 

@@ -37,14 +37,18 @@ Task<> read_compact_groups(Input &in, Buffer &codes, uint64_t rows) {
 void decode_discriminators(Column &column, const Buffer &codes, size_t width, uint64_t null_code,
                            const std::vector<uint32_t> &wire_order) {
     auto *to = reinterpret_cast<uint32_t *>(column.values.extend(column.rows * sizeof(uint32_t)));
-    const std::span<const uint32_t> order = wire_order;
+    // NULL is looked up like a type, which spares a branch that is hard to predict.
+    const size_t types = wire_order.size();
+    std::vector<uint32_t> lookup = wire_order;
+    lookup.push_back(null_discriminator);
+    const uint32_t *children = lookup.data();
     with_index_type(codes.data(), width, [=, rows = column.rows](const auto *from) {
         for (size_t row = 0; row < rows; row++) {
             const uint64_t code = from[row];
-            if (code >= order.size() && code != null_code) {
-                fail(CHN_ERR_FORMAT, "a discriminator is ", code, ", but there are ", order.size(), " types");
-            }
-            to[row] = code == null_code ? null_discriminator : order[code];
+            if (code - types < null_code - types || code > null_code) [[unlikely]]
+                fail(CHN_ERR_FORMAT, "a discriminator is ", uint64_t{code}, ", but there are ", types,
+                     " types");
+            to[row] = children[std::min(code, types)];
         }
     });
 }
