@@ -3,7 +3,9 @@ capi_sources = files(
   'builder.cpp',
   'error.cpp',
   'options.cpp',
+  'reader.cpp',
   'type.cpp',
+  'writer.cpp',
 )
 
 exports = meson.current_source_dir() / 'exports.map'

@@ -9,6 +9,11 @@ struct chn_options {
 
 namespace chn::capi {
 
+inline const Options &options_or_defaults(const chn_options *options) {
+    static const Options defaults;
+    return options != nullptr ? options->options : defaults;
+}
+
 // Calls `release`, unless that is null, when the last copy is gone.
 inline std::shared_ptr<void> own_context(void *context, chn_release_fn release) {
     return {context, release != nullptr ? release : [](void *) {}};

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "columns/block.hpp"
+
+#include <chnative/stream.h>
+
+namespace chn::capi {
+
+// chn_reader_next for the rest of the C API: a failure is thrown.
+chn_status next_block(chn_reader &reader, BlockPtr &block);
+
+} // namespace chn::capi
