@@ -8,10 +8,9 @@
 namespace chn {
 namespace {
 
-void name_failed_column(Error &error, const Block &block) {
-    const bool has_type = block.columns.size() == block.names.size();
-    const std::string type = has_type ? concat(" of type ", quoted(block.columns.back().type->name())) : "";
-    error.message = concat("column ", quoted(block.names.back()), type, ": ", error.message);
+void name_failed_column(Error &error, std::string_view name, const Type *type) {
+    const std::string of_type = type != nullptr ? concat(" of type ", quoted(type->name())) : "";
+    error.message = concat("column ", quoted(name), of_type, ": ", error.message);
 }
 
 } // namespace
@@ -38,12 +37,14 @@ Task<BlockPtr> BlockReader::read(Input &in, Format format) {
         co_await in.need(name_size);
         block->names.emplace_back(as_text(in.bytes().first(name_size)));
         in.consume(name_size);
+        TypePtr known_type; // a failure may leave the column moved from
         try {
             TypePtr type = co_await read_type(reading);
+            known_type = type;
             Column &column = block->columns.emplace_back(std::move(type), memory_);
             co_await read_column(reading, column, block->rows);
         } catch (Error &error) {
-            name_failed_column(error, *block);
+            name_failed_column(error, block->names.back(), known_type.get());
             throw;
         }
     }
