@@ -23,14 +23,15 @@ bool is_switched_on(std::string_view value) {
     return !value.empty() && value != "0" && !is_keyword(value, "FALSE");
 }
 
+// Old servers take these only in lower case, and new ones in any.
 const char *method_setting(CompressionMethod method) {
     switch (method) {
-    case CompressionMethod::stored: return "NONE";
-    case CompressionMethod::lz4: return "LZ4";
-    case CompressionMethod::lz4hc: return "LZ4HC";
+    case CompressionMethod::stored: return "none";
+    case CompressionMethod::lz4: return "lz4";
+    case CompressionMethod::lz4hc: return "lz4hc";
     case CompressionMethod::zstd: break;
     }
-    return "ZSTD";
+    return "zstd";
 }
 
 } // namespace
