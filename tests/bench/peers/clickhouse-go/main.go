@@ -55,6 +55,10 @@ func tiny() (sum uint64) {
 	var value uint8
 	for range job.Count {
 		sum += read(conn, func() uint64 { return uint64(value) }, &value)
+		// The connection returns to the pool in the background. A query that overtook it would dial again.
+		for conn.Stats().Idle == 0 {
+			time.Sleep(time.Microsecond)
+		}
 	}
 	return sum
 }
