@@ -1,9 +1,12 @@
 # One googletest executable, linked with the library's internals. `tools/dev unit` builds and runs it.
 unit_sources = files(
+  'conversation.cpp',
   'environment_test.cpp',
   'frames_test.cpp',
   'lz4_test.cpp',
+  'packet_test.cpp',
   'scan_test.cpp',
+  'session_test.cpp',
 )
 
 executable(
