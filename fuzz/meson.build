@@ -1,5 +1,6 @@
 # Each NAME is a libFuzzer target in NAME.cpp, with its seeds in corpus/NAME and perhaps a NAME.dict.
 fuzz_targets = [
+  'blocks',
   'frames',
   'lz4',
 ]

@@ -141,7 +141,8 @@ std::optional<StateLayout> function_layout(std::string_view name, const Argument
 // Whether Nullable arguments put a flag before the state.
 bool has_null_flag(std::string_view name, const Arguments &arguments, bool has_condition) {
     if (name == "groupArray" || name == "groupUniqArray" || (name == "count" && !has_condition)) return false;
-    const bool condition_counts = name == "count" || name == "uniq" || name == "uniqExact";
+    const bool condition_counts =
+        name == "count" || name == "uniq" || name == "uniqExact" || name.starts_with("quantiles");
     const auto end = arguments.end() - (has_condition && !condition_counts ? 1 : 0);
     return std::any_of(arguments.begin(), end, is_nullable_argument);
 }

@@ -1,6 +1,7 @@
 # One googletest executable, linked with the library's internals. `tools/dev unit` builds and runs it.
 unit_sources = files(
   'conversation.cpp',
+  'blocks_test.cpp',
   'environment_test.cpp',
   'frames_test.cpp',
   'lz4_test.cpp',

@@ -1,0 +1,141 @@
+// Any bytes as a Native stream. What decodes must decode alike when it is split, have a text, and come back
+// with the same values from each way of writing it.
+
+#include <chnative/chnative.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace {
+
+using OwnedOptions = std::unique_ptr<chn_options, decltype(&chn_options_free)>;
+using OwnedBlock = std::unique_ptr<chn_block, decltype(&chn_block_free)>;
+
+void require(bool holds, const char *what) {
+    if (holds) return;
+    std::fprintf(stderr, "failed: %s\n", what);
+    std::abort();
+}
+
+void set_option(const OwnedOptions &options, const char *name, const char *value) {
+    require(chn_options_set(options.get(), name, value, CHN_CSTR, nullptr) == CHN_OK, name);
+}
+
+// The low bits of `choice` pick the revision, and each of the others one of `switches`.
+OwnedOptions make_options(uint8_t choice, std::initializer_list<const char *> switches) {
+    constexpr const char *revisions[] = {"0", "54412", "54488", "54492"};
+    chn_options *made = nullptr;
+    chn_options_new(nullptr, &made, nullptr);
+    OwnedOptions options(made, chn_options_free);
+    set_option(options, "revision", revisions[choice % 4]);
+    unsigned bit = 4;
+    for (const char *name : switches) {
+        set_option(options, name, (choice & bit) != 0 ? "1" : "0");
+        bit *= 2;
+    }
+    return options;
+}
+
+struct Source {
+    std::string_view bytes;
+    size_t step;
+
+    static chn_status read(void *context, void *buffer, size_t capacity, size_t *count) {
+        Source &source = *static_cast<Source *>(context);
+        *count = source.bytes.copy(static_cast<char *>(buffer), std::min(capacity, source.step));
+        source.bytes.remove_prefix(*count);
+        return *count == 0 ? CHN_DONE : CHN_OK;
+    }
+};
+
+struct Decoded {
+    std::vector<OwnedBlock> blocks;
+    chn_status status = CHN_OK;
+};
+
+Decoded decode(const OwnedOptions &options, Source source) {
+    Decoded decoded;
+    chn_reader *reader = nullptr;
+    chn_block *block = nullptr;
+    chn_reader_new(options.get(), Source::read, &source, &reader, nullptr);
+    while ((decoded.status = chn_reader_next(reader, &block, nullptr)) == CHN_OK) {
+        decoded.blocks.emplace_back(block, chn_block_free);
+    }
+    chn_reader_free(reader);
+    require(decoded.status != CHN_ERR_INTERNAL && decoded.status != CHN_ERR_NO_MEMORY, "a proper error");
+    return decoded;
+}
+
+chn_status any_zone_is_utc(void * /*context*/, const char * /*zone*/, int64_t /*time*/, int32_t *offset) {
+    *offset = 0;
+    return CHN_OK;
+}
+
+// The first and last rows. A value with no text, such as an Enum's with no label, counts by its status.
+std::string text_of(const Decoded &decoded) {
+    constexpr size_t edge_rows = 50;
+    chn_formatter *formatter = nullptr;
+    chn_formatter_new(CHN_TEXT_TSV, any_zone_is_utc, nullptr, &formatter, nullptr);
+    std::string all;
+    for (const OwnedBlock &block : decoded.blocks) {
+        const size_t rows = chn_block_rows(block.get());
+        for (size_t index = 0; index < chn_block_columns(block.get()); index++) {
+            for (size_t row = 0; row < rows; row++) {
+                if (row == edge_rows) row = std::max(row, rows - edge_rows);
+                const char *text = nullptr;
+                size_t size = 0;
+                const chn_column *column = chn_block_column(block.get(), index);
+                const chn_status status = chn_formatter_cell(formatter, column, row, &text, &size, nullptr);
+                all += status == CHN_OK ? std::string_view(text, size) : chn_status_name(status);
+                all += '\t';
+            }
+        }
+    }
+    chn_formatter_free(formatter);
+    return all;
+}
+
+void check_round_trip(const Decoded &decoded, const std::string &text, uint8_t choice) {
+    const OwnedOptions options =
+        make_options(choice, {"binary_types", "write_flattened", "write_compact_variants", "write_sparse",
+                              "write_replicated", "write_detached"});
+    chn_writer *writer = nullptr;
+    chn_writer_new(options.get(), nullptr, nullptr, &writer, nullptr);
+    chn_status status = CHN_OK;
+    for (const OwnedBlock &block : decoded.blocks) status = chn_writer_write(writer, block.get(), nullptr);
+    require(status != CHN_ERR_INTERNAL, "a proper error from the writer");
+    if (status == CHN_OK) {
+        size_t size = 0;
+        const auto *bytes = static_cast<const char *>(chn_writer_take(writer, &size));
+        const Decoded again = decode(options, {{bytes, size}, SIZE_MAX});
+        require(again.status == CHN_DONE, "what was written decodes");
+        require(text_of(again) == text, "what was written has the same values");
+    }
+    chn_writer_free(writer);
+}
+
+} // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    constexpr size_t choices = 3;
+    if (size < choices) return 0;
+    const std::string_view bytes(reinterpret_cast<const char *>(data) + choices, size - choices);
+    const OwnedOptions options = make_options(data[0], {"binary_types", "empty_dictionaries"});
+    set_option(options, "max_block_bytes", "200000");
+    set_option(options, "max_type_depth", "64");
+
+    const Decoded whole = decode(options, {bytes, SIZE_MAX});
+    if (whole.blocks.empty() && data[1] % 8 != 0) return 0;
+    const Decoded split = decode(options, {bytes, size_t{data[1]} / 8 + 1});
+    const std::string text = text_of(whole);
+    require((split.status == CHN_DONE) == (whole.status == CHN_DONE), "a split changes no outcome");
+    require(text_of(split) == text, "a split changes no value");
+    check_round_trip(whole, text, data[2]);
+    return 0;
+}
