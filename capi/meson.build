@@ -2,6 +2,7 @@ capi_sources = files(
   'block.cpp',
   'builder.cpp',
   'error.cpp',
+  'framing.cpp',
   'options.cpp',
   'reader.cpp',
   'type.cpp',

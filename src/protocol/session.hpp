@@ -120,9 +120,10 @@ struct TableName {
 };
 
 enum class Advance : uint8_t {
-    event,    // the Event was filled in
-    finished, // the operation has succeeded, and the session is idle
-    needs_io, // send what output() holds, or receive, and advance again
+    event,           // the Event was filled in
+    finished,        // the operation has succeeded, and the session is idle
+    needs_io,        // send what output() holds, or receive, and advance again
+    needs_transport, // HTTP: connect to the same host again, call transport_replaced(), and advance again
 };
 
 // One conversation with a server, with no I/O and no clock. Link moves its bytes and times it.
@@ -141,6 +142,12 @@ public:
 
     // Gives CHN_EVENT_WRITABLE, at every call, while an insert has its schema and nothing left to send.
     virtual Advance advance(int32_t mask, Event &event) = 0;
+
+    // An HTTP session goes on over another transport when one is closed or cannot be trusted any more.
+    virtual bool trusts_transport(int64_t /*idle_ms*/) const { return true; }
+    // After a transport has failed: whether the operation can go on over another.
+    virtual bool outlives_transport() { return false; }
+    virtual void transport_replaced() {}
 
     // A refusal by one of these leaves the session idle and usable.
     virtual void start_query(RequestPtr request, std::shared_ptr<QueryState> state) = 0;

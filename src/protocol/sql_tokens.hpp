@@ -38,6 +38,14 @@ public:
         return true;
     }
 
+    std::string_view next_at_any_depth() {
+        skip_blanks();
+        if (rest_.empty()) return {};
+        if (is_quote(rest_[0])) return take(quoted_size());
+        if (rest_[0] == '$') return take(heredoc_size());
+        return take(std::max<size_t>(word_size(0), 1));
+    }
+
 private:
     std::string_view take(size_t size) {
         const std::string_view token = rest_.substr(0, size);
@@ -100,14 +108,6 @@ private:
         // Searching to the end only once keeps the scan linear.
         heredocs_close_ = close != std::string_view::npos;
         return heredocs_close_ ? close + tag.size() : 1;
-    }
-
-    std::string_view next_at_any_depth() {
-        skip_blanks();
-        if (rest_.empty()) return {};
-        if (is_quote(rest_[0])) return take(quoted_size());
-        if (rest_[0] == '$') return take(heredoc_size());
-        return take(std::max<size_t>(word_size(0), 1));
     }
 
     std::string_view rest_;

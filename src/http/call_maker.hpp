@@ -1,0 +1,64 @@
+#pragma once
+
+#include "http/config.hpp"
+#include "http/greeting.hpp"
+#include "http/statement.hpp"
+#include "http/upload.hpp"
+#include "protocol/known_settings.hpp"
+
+namespace chn {
+
+// Turns queries into requests, by what is known of the server and of the session that it keeps for us.
+class CallMaker {
+public:
+    CallMaker(const SessionConfig &config, HttpConfig http);
+
+    HttpCall greeting(Revision asked) const;
+    void greet(ServerFacts facts);
+    const ServerFacts &facts() const { return facts_; }
+
+    // A statement of the library's own, whose answer comes raw. Only a ping belongs to the session.
+    HttpCall chore(std::string sql, bool in_session) const;
+
+    // Refuses what HTTP cannot carry. The calls below are about this query.
+    void begin_query(RequestPtr request);
+    HttpCall query() const;
+    HttpCall insert(const OpenInsert &insert) const;
+    HttpCall describe(std::string sql) const;
+    HttpCall describe_result() const;
+    HttpCall kill() const;
+    void query_succeeded();
+
+    StatementKind kind() const { return kind_; }
+    std::string time_zone() const;
+    // Whether the query can change what the greeting told.
+    bool outdates_facts() const;
+
+private:
+    using Fields = std::vector<HttpField>;
+
+    Fields session_fields() const;
+    Fields query_fields() const;
+    void add_setting(Fields &fields, std::string_view name, std::string_view value) const;
+    void ask_for_native(Fields &fields, HttpCall &call) const;
+    void ask_for_framing(Fields &fields) const;
+    void attach_data(Fields &fields, HttpCall &call) const;
+    std::string head(const Fields &fields) const;
+    std::string query_head(const Fields &fields) const;
+    std::string random_hex() const;
+
+    const SessionConfig &config_;
+    HttpConfig http_;
+    std::string headers_; // the same in every request
+    ServerFacts facts_;
+    KnownSettings known_;
+
+    bool session_is_known_ = false; // to the server, so its loss is an error
+    bool database_was_changed_ = false;
+
+    RequestPtr request_;
+    StatementKind kind_ = StatementKind::other;
+    std::string query_id_;
+};
+
+} // namespace chn

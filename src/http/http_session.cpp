@@ -1,0 +1,403 @@
+#include "http/http_session.hpp"
+
+#include "http/call_maker.hpp"
+#include "http/exchanges.hpp"
+#include "http/schema.hpp"
+#include "http/telemetry.hpp"
+#include "protocol/reply.hpp"
+
+#include <deque>
+
+namespace chn {
+namespace {
+
+constexpr int32_t unknown_setting_code = 115;
+constexpr int32_t read_only_code = 164;
+constexpr int32_t session_not_found_code = 372;
+constexpr size_t longest_own_answer = size_t{64} << 20;
+
+int32_t server_code_of(const Error &error) {
+    return error.exceptions.empty() ? 0 : error.exceptions.front().code;
+}
+
+// A refusal that leaves the session as it was.
+[[noreturn]] void refuse(Error error) {
+    error.connection_alive = true;
+    throw std::move(error);
+}
+
+SessionConfig with_own_memory(SessionConfig config) {
+    if (config.memory == nullptr) config.memory = std::make_shared<Memory>();
+    return config;
+}
+
+class HttpSession final : public Session {
+public:
+    HttpSession(SessionConfig config, HttpConfig http)
+        : config_(with_own_memory(std::move(config))), calls_(config_, std::move(http)), exchanges_(config_),
+          asked_layout_(config_.max_revision) {
+        begin(Stage::greeting, calls_.greeting(asked_layout_));
+    }
+
+    ReceiveSpace receive_space() override { return exchanges_.space(); }
+    void received(size_t count) override { exchanges_.commit(count); }
+    void peer_closed() override { exchanges_.peer_closed(); }
+    Output &output() override { return exchanges_.upload().wire(); }
+    Advance advance(int32_t mask, Event &event) override;
+
+    bool trusts_transport(int64_t idle_ms) const override { return exchanges_.trusts_socket(idle_ms); }
+    bool outlives_transport() override { return stage_ != Stage::broken && exchanges_.repeat_elsewhere(); }
+    void transport_replaced() override { exchanges_.socket_replaced(); }
+
+    void start_query(RequestPtr request, std::shared_ptr<QueryState> state) override;
+    void start_ping() override;
+    void start_tables_status(std::vector<TableName> tables) override;
+
+    bool writable() const override { return takes_rows() && exchanges_.is_drained(); }
+    void write_block(BlockPtr block) override;
+    void write_end() override;
+    bool cancel() override;
+
+    bool needs_ping() const override { return false; }
+    const ServerInfo &server() const override { return calls_.facts().info; }
+
+private:
+    // What the present request is for.
+    enum class Stage : uint8_t {
+        idle,
+        greeting,
+        ping,
+        describing_insert,
+        running,
+        describing_result, // which was empty, and so came with no header
+        dropping,          // a cancelled query's answer, as far as it has arrived
+        killing,
+        pausing, // before the second kill, of a query that the server may not have begun yet
+        killing_again,
+        broken,
+    };
+
+    Advance run(int32_t mask, Event &event);
+    void absorb(Download::Piece &piece, int32_t mask);
+    void absorb_block(ServerCode code, BlockPtr block);
+    void end_stage(int32_t mask);
+    void end_query(int32_t mask);
+    bool survive(Error &error);
+
+    void plan_query(const Request &request);
+    void begin_insert();
+    void begin(Stage stage, HttpCall call);
+    void finish();
+    void require_idle() const;
+
+    bool is_cancelled() const { return stage_ >= Stage::dropping && stage_ != Stage::broken; }
+    bool takes_rows() const {
+        return stage_ == Stage::running && reply_->has_schema() && !reply_->state().end_sent;
+    }
+
+    SessionConfig config_;
+    CallMaker calls_;
+    Exchanges exchanges_;
+    Revision asked_layout_;
+    Stage stage_ = Stage::idle;
+
+    // Of the present operation
+    std::optional<ActiveStream> stream_;
+    std::optional<Reply> reply_;
+    std::deque<Event> events_;
+    std::string insert_sql_;
+    std::optional<OpenInsert> insert_; // refers to insert_sql_
+    bool is_raw_ = false;
+    bool was_answered_ = false;
+
+    // The answer to a request of the library's own
+    std::string text_;
+    std::vector<BlockPtr> description_;
+    size_t answer_size_ = 0;
+};
+
+Advance HttpSession::advance(int32_t mask, Event &event) {
+    if (stage_ == Stage::broken) fail(CHN_ERR_NETWORK, "the connection was lost to an earlier error");
+    for (;;) {
+        try {
+            return run(mask, event);
+        } catch (Error &error) {
+            if (!survive(error)) throw;
+        } catch (...) {
+            stage_ = Stage::broken;
+            throw;
+        }
+    }
+}
+
+Advance HttpSession::run(int32_t mask, Event &event) {
+    for (;;) {
+        while (!events_.empty()) {
+            event = std::move(events_.front());
+            events_.pop_front();
+            if ((event.kind & mask) != 0) return Advance::event;
+            event = {};
+        }
+        if (stage_ == Stage::idle) return Advance::finished;
+        if (exchanges_.needs_socket()) return Advance::needs_transport;
+
+        Download::Piece piece;
+        const Download::Outcome outcome = exchanges_.next(piece);
+        if (outcome == Download::Outcome::piece) {
+            absorb(piece, mask);
+        } else if (outcome == Download::Outcome::done) {
+            end_stage(mask);
+        } else if (stage_ == Stage::dropping) {
+            was_answered_ = exchanges_.head() != nullptr;
+            begin(Stage::killing, calls_.kill());
+        } else if (writable()) {
+            event = {CHN_EVENT_WRITABLE, nullptr};
+            return Advance::event;
+        } else {
+            return Advance::needs_io;
+        }
+    }
+}
+
+void HttpSession::absorb(Download::Piece &piece, int32_t mask) {
+    if (stage_ == Stage::dropping) return;
+    if (stage_ != Stage::running) {
+        if (piece.block == nullptr || piece.block->rows == 0) return;
+        for (const Column &column : piece.block->columns) answer_size_ += column.byte_size();
+        if (answer_size_ > longest_own_answer) {
+            fail(CHN_ERR_LIMIT, "the server describes itself or a table in over ", longest_own_answer,
+                 " bytes");
+        }
+        text_ += text_cell(*piece.block, "data", 0);
+        description_.push_back(std::move(piece.block));
+        return;
+    }
+    QueryState &state = reply_->state();
+    switch (piece.kind) {
+    case CHN_PACKET_DATA: absorb_block(ServerCode::data, std::move(piece.block)); break;
+    case CHN_PACKET_TOTALS: absorb_block(ServerCode::totals, std::move(piece.block)); break;
+    case CHN_PACKET_EXTREMES: absorb_block(ServerCode::extremes, std::move(piece.block)); break;
+    case CHN_PACKET_PROGRESS:
+        absorb_progress(piece.json, state);
+        events_.push_back({CHN_EVENT_PROGRESS, nullptr});
+        break;
+    case CHN_PACKET_LOG:
+        if ((mask & CHN_EVENT_LOG) == 0) break;
+        events_.push_back({CHN_EVENT_LOG, log_block(piece.json, state.time_zone, config_.memory)});
+        break;
+    default:
+        if ((mask & CHN_EVENT_PROFILE_EVENTS) == 0) break;
+        events_.push_back(
+            {CHN_EVENT_PROFILE_EVENTS, profile_events_block(piece.json, state.time_zone, config_.memory)});
+    }
+}
+
+void HttpSession::absorb_block(ServerCode code, BlockPtr block) {
+    // Raw totals can come with no rows before them.
+    if (is_raw_ && reply_->state().header == nullptr && block->rows != 0) {
+        absorb_block(ServerCode::data, raw_block({}, config_.memory));
+    }
+    ServerPacket packet;
+    packet.code = code;
+    packet.block = std::move(block);
+    events_.push_back(reply_->absorb(packet, config_.memory));
+    if (reply_->misuse() != nullptr) fail(CHN_ERR_MISUSE, reply_->misuse());
+    if (BlockPtr rows = reply_->take_held_rows()) events_.push_back({CHN_EVENT_DATA, std::move(rows)});
+}
+
+void HttpSession::end_stage(int32_t mask) {
+    switch (stage_) {
+    case Stage::greeting:
+        calls_.greet(read_greeting(*exchanges_.head(), as_bytes(text_), asked_layout_, config_.limits));
+        return finish();
+    case Stage::describing_insert: return begin_insert();
+    case Stage::running: return end_query(mask);
+    case Stage::describing_result:
+        absorb_block(ServerCode::data, result_schema(description_, config_));
+        return finish();
+    case Stage::killing:
+        if (was_answered_ || !text_.empty()) return finish();
+        return begin(Stage::pausing, calls_.chore("SELECT sleep(0.25)", false));
+    case Stage::pausing: return begin(Stage::killing_again, calls_.kill());
+    default: return finish();
+    }
+}
+
+void HttpSession::end_query(int32_t mask) {
+    QueryState &state = reply_->state();
+    if (insert_ && state.header == nullptr) {
+        fail(CHN_ERR_TYPE, "the table's description lacks one of the columns ", quoted(insert_->columns));
+    }
+    if (insert_ && !(state.end_sent && exchanges_.is_drained())) {
+        fail(CHN_ERR_PROTOCOL, "the server ended the query before it had all of its rows");
+    }
+    const std::string_view summary = exchanges_.head()->field("X-ClickHouse-Summary");
+    if (!exchanges_.is_framed() && !summary.empty()) {
+        absorb_progress(summary, state);
+        events_.push_back({CHN_EVENT_PROGRESS, nullptr});
+    }
+    calls_.query_succeeded();
+    if (calls_.outdates_facts()) return begin(Stage::greeting, calls_.greeting(asked_layout_));
+    const bool lacks_header = state.header == nullptr && !is_raw_ && calls_.kind() == StatementKind::select;
+    if (lacks_header && (mask & CHN_EVENT_HEADER) != 0) {
+        return begin(Stage::describing_result, calls_.describe_result());
+    }
+    finish();
+}
+
+// Returns whether the operation goes on, or has ended well, in spite of the error.
+bool HttpSession::survive(Error &error) {
+    if (error.status == CHN_ERR_NETWORK && exchanges_.repeat_elsewhere()) return true;
+    const int32_t code = server_code_of(error);
+    if (stage_ == Stage::greeting && asked_layout_.number() != 0 &&
+        (code == unknown_setting_code || code == read_only_code)) {
+        asked_layout_ = Revision();
+        begin(Stage::greeting, calls_.greeting(asked_layout_));
+        return true;
+    }
+    if (stage_ == Stage::dropping && error.status != CHN_ERR_SERVER) {
+        begin(Stage::killing, calls_.kill());
+        return true;
+    }
+    const bool was_whole = error.status == CHN_ERR_SERVER && code != session_not_found_code;
+    const bool is_aside = is_cancelled() || stage_ == Stage::describing_result;
+    error.connection_alive = was_whole && stage_ != Stage::greeting;
+    finish();
+    if (!error.connection_alive) stage_ = Stage::broken;
+    return was_whole && is_aside;
+}
+
+void HttpSession::begin(Stage stage, HttpCall call) {
+    stage_ = Stage::broken; // should memory run out
+    text_.clear();
+    description_.clear();
+    answer_size_ = 0;
+    exchanges_.begin(std::move(call));
+    stage_ = stage;
+}
+
+void HttpSession::finish() {
+    exchanges_.end();
+    text_ = std::string();
+    description_.clear();
+    insert_.reset();
+    reply_.reset();
+    stream_.reset();
+    stage_ = Stage::idle;
+}
+
+void HttpSession::require_idle() const {
+    if (stage_ == Stage::broken) fail(CHN_ERR_NETWORK, "the connection was lost to an earlier error");
+    if (stage_ != Stage::idle) fail(CHN_ERR_BUSY, "the connection is still busy with another operation");
+}
+
+void HttpSession::start_query(RequestPtr request, std::shared_ptr<QueryState> state) {
+    require_idle();
+    events_.clear();
+    was_answered_ = false;
+    try {
+        calls_.begin_query(request);
+        state->time_zone = calls_.time_zone();
+        stream_.emplace(config_.memory);
+        reply_.emplace(request, std::move(state));
+        plan_query(*request);
+    } catch (const Error &refusal) {
+        finish();
+        refuse(refusal);
+    }
+}
+
+void HttpSession::plan_query(const Request &request) {
+    is_raw_ = !request.raw_format.empty();
+    const StatementKind kind = calls_.kind();
+    if (request.is_insert && (kind == StatementKind::select || kind == StatementKind::other_read)) {
+        fail(CHN_ERR_MISUSE, "the statement returns rows and takes none: run it as a query");
+    }
+    insert_sql_ = kind == StatementKind::insert ? request.sql : "";
+    insert_ = find_open_insert(insert_sql_);
+    if (!insert_ && request.is_insert && is_raw_) {
+        insert_sql_ = concat(before_semicolon(request.sql), " FORMAT ", request.raw_format);
+        insert_ = find_open_insert(insert_sql_);
+    }
+    if (!insert_) return begin(Stage::running, calls_.query());
+    if (!request.is_insert) {
+        fail(CHN_ERR_MISUSE, "the statement waits for rows, which a query cannot send: run it as an insert");
+    }
+    if (is_raw_) return begin_insert();
+    begin(Stage::describing_insert, calls_.describe(describe_sql(*insert_)));
+}
+
+void HttpSession::begin_insert() {
+    BlockPtr schema =
+        is_raw_ ? raw_block({}, config_.memory) : insert_schema(*insert_, description_, config_);
+    QueryState &state = reply_->state();
+    if (!is_raw_) {
+        state.column_defaults = column_defaults_text(description_);
+        events_.push_back({CHN_EVENT_COLUMN_DEFAULTS, nullptr});
+    }
+    begin(Stage::running, calls_.insert(*insert_));
+    state.header = std::move(schema);
+    if (state.header != nullptr) {
+        events_.push_back({CHN_EVENT_HEADER, state.header});
+    } else {
+        // With no rows, the statement only draws the server's own complaint about its columns.
+        exchanges_.end_rows();
+    }
+}
+
+void HttpSession::start_ping() {
+    require_idle();
+    events_.clear();
+    begin(Stage::ping, calls_.chore("SELECT 1", true));
+}
+
+void HttpSession::start_tables_status(std::vector<TableName> /*tables*/) {
+    require_idle();
+    refuse({CHN_ERR_UNSUPPORTED, "HTTP cannot carry a TablesStatus request: use a clickhouse:// URL"});
+}
+
+void HttpSession::write_block(BlockPtr block) {
+    if (!takes_rows() || exchanges_.is_busy()) refuse({CHN_ERR_MISUSE, "the insert cannot take a block now"});
+    OutgoingBlock outgoing;
+    try {
+        outgoing = match_schema(std::move(block), *reply_->state().header);
+    } catch (const Error &refusal) {
+        refuse(refusal);
+    }
+    if (outgoing.block->rows == 0) return;
+    reply_->state().rows_sent = true;
+    exchanges_.write_rows(std::move(outgoing), is_raw_);
+}
+
+void HttpSession::write_end() {
+    if (!takes_rows()) refuse({CHN_ERR_MISUSE, "the insert cannot be finished now"});
+    reply_->state().end_sent = true;
+    exchanges_.end_rows();
+}
+
+bool HttpSession::cancel() {
+    events_.clear();
+    if (stage_ == Stage::idle || is_cancelled()) return true;
+    if (stage_ == Stage::broken || stage_ == Stage::greeting) return false;
+    if (stage_ != Stage::running || exchanges_.needs_socket()) {
+        finish();
+        return true;
+    }
+    if (reply_->state().rows_sent || reply_->state().end_sent) return false;
+    // An insert that has had no rows ends with its socket.
+    if (insert_) {
+        finish();
+        return true;
+    }
+    exchanges_.forbid_repeat();
+    stage_ = Stage::dropping;
+    return true;
+}
+
+} // namespace
+
+std::unique_ptr<Session> make_http_session(SessionConfig config, HttpConfig http) {
+    return std::make_unique<HttpSession>(std::move(config), std::move(http));
+}
+
+} // namespace chn

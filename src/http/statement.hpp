@@ -1,0 +1,43 @@
+#pragma once
+
+// What HTTP must learn from SQL, where the native protocol's server would have told or not cared.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace chn {
+
+// An INSERT that has no rows of its own. The views lie in its SQL.
+struct OpenInsert {
+    std::string_view head;    // all before its VALUES or FORMAT
+    std::string_view source;  // the table, table function or input() whose columns it takes
+    std::string_view columns; // the list between its brackets; empty for all
+    bool from_input = false;
+};
+std::optional<OpenInsert> find_open_insert(std::string_view sql);
+
+// The names in a list, unquoted; nothing if it has anything else, such as `* EXCEPT (a)`.
+std::optional<std::vector<std::string>> plain_names(std::string_view list);
+
+// Over TCP, the clause has no effect. Not for an INSERT.
+std::string without_format_clause(std::string_view sql);
+
+// Up to its last token, so that it can go in brackets.
+std::string_view before_semicolon(std::string_view sql);
+
+enum class StatementKind : uint8_t {
+    select,
+    other_read, // SHOW, DESCRIBE and the like
+    insert,
+    use,
+    stateful, // SET and the others that need a session
+    other,
+};
+StatementKind kind_of_statement(std::string_view sql);
+
+// In single quotes or backticks.
+std::string sql_quoted(std::string_view text, char quote);
+
+} // namespace chn
