@@ -5,6 +5,7 @@ capi_sources = files(
   'framing.cpp',
   'options.cpp',
   'reader.cpp',
+  'text.cpp',
   'type.cpp',
   'writer.cpp',
 )

@@ -15,9 +15,12 @@ typedef struct chn_formatter chn_formatter;
 typedef chn_status (*chn_zone_fn)(void *context, const char *zone, int64_t unix_seconds, int32_t *offset);
 
 enum {
-    CHN_TEXT_TSV = 1, /* byte for byte the server's TabSeparated */
-    CHN_TEXT_RAW = 2, /* the same, without the escaping of top-level strings */
-    CHN_TEXT_JSON = 3 /* as a value in the server's JSON formats */
+    CHN_TEXT_TSV = 1,  /* byte for byte the server's TabSeparated */
+    CHN_TEXT_RAW = 2,  /* the same, without the escaping of top-level strings */
+    CHN_TEXT_JSON = 3, /* as a value in the server's JSON formats */
+
+    /* Added to a style: a JSON key's %2E is a dot, as under the setting json_type_escape_dots_in_keys. */
+    CHN_TEXT_DOTS_IN_KEYS = 256
 };
 
 /* With `zone` NULL, times are shown in UTC, and a column that names another zone is an error. */
@@ -26,6 +29,10 @@ chn_status chn_formatter_new(int32_t style, chn_zone_fn zone, void *context, chn
 
 /* One cell. The text is valid until the next call on the formatter. */
 chn_status chn_formatter_cell(chn_formatter *formatter, const chn_column *column, size_t row,
+                              const char **text, size_t *size, chn_error **error);
+
+/* `count` of a block's rows from `first` on, a line each, with tabs between the cells. Valid likewise. */
+chn_status chn_formatter_rows(chn_formatter *formatter, const chn_block *block, size_t first, size_t count,
                               const char **text, size_t *size, chn_error **error);
 
 /* A whole column, as a block with one String column. */

@@ -1,2 +1,6 @@
 sources = files(
+  'escape.cpp',
+  'formatter.cpp',
+  'object.cpp',
+  'scalars.cpp',
 )

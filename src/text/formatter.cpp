@@ -1,0 +1,214 @@
+#include "text/formatter.hpp"
+
+#include "base/error.hpp"
+#include "text/escape.hpp"
+#include "types/literals.hpp"
+
+#include <algorithm>
+
+namespace chn {
+namespace {
+
+// Text inside text doubles its backslashes at each level, as with JSON in a Map's key in JSON.
+constexpr size_t max_string_nesting = 8;
+
+TextStyle element_style(TextStyle style) {
+    return style == TextStyle::json ? style : TextStyle::quoted;
+}
+
+const std::string &enum_label(const Type &type, const uint8_t *bytes) {
+    const int32_t value = type.width == 1 ? load<int8_t>(bytes) : load<int16_t>(bytes);
+    const auto entry = std::partition_point(type.enum_entries.begin(), type.enum_entries.end(),
+                                            [value](const EnumEntry &other) { return other.value < value; });
+    if (entry == type.enum_entries.end() || entry->value != value) {
+        fail(CHN_ERR_VALUE, "the value ", value, " has no label in ", quoted(type.name()));
+    }
+    return entry->label;
+}
+
+} // namespace
+
+std::string_view Formatter::cell(const Column &column, size_t row) {
+    restart();
+    value(column, row, style_);
+    return terminated_text();
+}
+
+std::string_view Formatter::lines(const Block &block, size_t first, size_t count) {
+    restart();
+    for (size_t row = first; row < first + count; row++) {
+        for (size_t i = 0; i < block.columns.size(); i++) {
+            if (i != 0) put('\t');
+            try {
+                value(block.columns[i], row, style_);
+            } catch (Error &error) {
+                error.message = concat("column ", quoted(block.names[i]), ": ", error.message);
+                throw;
+            }
+        }
+        put('\n');
+    }
+    return terminated_text();
+}
+
+Column Formatter::whole_column(const Column &column) {
+    restart();
+    Column texts(simple_type(CHN_TYPE_STRING), nullptr);
+    texts.offsets.reserve((column.rows + 1) * sizeof(uint64_t));
+    for (size_t row = 0; row < column.rows; row++) {
+        value(column, row, style_);
+        texts.offsets.push<uint64_t>(out_.size());
+    }
+    texts.rows = column.rows;
+    texts.values.swap(out_);
+    return texts;
+}
+
+void Formatter::restart() {
+    out_.clear();
+    members_.clear();
+    string_nesting_ = 0;
+}
+
+std::string_view Formatter::terminated_text() {
+    put('\0');
+    return as_text(out_.bytes().first(out_.size() - 1));
+}
+
+void Formatter::value(const Column &column, size_t row, TextStyle style) {
+    const Type &type = column.stored_type();
+    switch (column.layout) {
+    case CHN_LAYOUT_FIXED: return fixed(type, column.value_at(row).data(), style);
+    case CHN_LAYOUT_STRING:
+        if (type.kind == CHN_TYPE_JSON && style == TextStyle::json) return put(column.string_at(row));
+        return string(column.string_at(row), style);
+    case CHN_LAYOUT_ARRAY:
+        return type.kind == CHN_TYPE_MAP ? map(column, row, style) : array(column, row, style);
+    case CHN_LAYOUT_TUPLE: return tuple(column, row, style);
+    case CHN_LAYOUT_OBJECT:
+        if (style == TextStyle::json) return object(column, row);
+        return value_as_string(column, row, TextStyle::json, style);
+    default:
+        const Cell cell = resolve(column, row);
+        return cell.column == nullptr ? null(style) : value(*cell.column, cell.row, style);
+    }
+}
+
+void Formatter::null(TextStyle style) {
+    switch (style) {
+    case TextStyle::quoted: return put("NULL");
+    case TextStyle::json: return put("null");
+    case TextStyle::json_key: return put("ᴺᵁᴸᴸ");
+    default: return put("\\N");
+    }
+}
+
+void Formatter::string(std::string_view text, TextStyle style) {
+    switch (style) {
+    case TextStyle::escaped: return append_escaped(out_, text);
+    case TextStyle::quoted:
+        put('\'');
+        append_escaped(out_, text);
+        return put('\'');
+    case TextStyle::json:
+        put('"');
+        append_json_escaped(out_, text);
+        return put('"');
+    default: return put(text);
+    }
+}
+
+void Formatter::value_as_string(const Column &column, size_t row, TextStyle inner, TextStyle outer) {
+    if (++string_nesting_ > max_string_nesting) {
+        fail(CHN_ERR_LIMIT, "the value's text would hold strings within strings more than ",
+             max_string_nesting, " deep");
+    }
+    const size_t start = out_.size();
+    value(column, row, inner);
+    scratch_.clear();
+    scratch_.append(out_.bytes().subspan(start));
+    out_.set_size(start);
+    string(as_text(scratch_.bytes()), outer);
+    string_nesting_--;
+}
+
+void Formatter::fixed(const Type &type, const uint8_t *bytes, TextStyle style) {
+    switch (type.kind) {
+    case CHN_TYPE_NOTHING: return null(style);
+    case CHN_TYPE_FIXED_STRING: return string(as_text({bytes, type.width}), style);
+    case CHN_TYPE_ENUM8:
+    case CHN_TYPE_ENUM16: return string(enum_label(type, bytes), style);
+    case CHN_TYPE_QBIT:
+        put('[');
+        for (size_t i = 0; i < type.dimension; i++) {
+            if (i != 0) put(',');
+            scalar(*type.children[0], bytes + i * type.children[0]->width, style);
+        }
+        return put(']');
+    default: return scalar(type, bytes, style);
+    }
+}
+
+void Formatter::scalar(const Type &type, const uint8_t *bytes, TextStyle style) {
+    const bool is_json = style == TextStyle::json;
+    const bool in_quotes = (is_json || style == TextStyle::quoted) && is_quoted_scalar(type.kind);
+    const char quote = is_json ? '"' : '\'';
+    if (in_quotes) put(quote);
+
+    const size_t start = out_.size();
+    char *first = reinterpret_cast<char *>(out_.extend(max_literal_size));
+    const std::string_view text(first, put_scalar(first, type, bytes, zones_));
+    out_.set_size(start + text.size());
+
+    if (in_quotes) {
+        put(quote);
+    } else if (is_json && (text.ends_with("inf") || text == "nan")) {
+        out_.set_size(start);
+        null(style);
+    }
+}
+
+void Formatter::array(const Column &column, size_t row, TextStyle style) {
+    put('[');
+    for (uint64_t first = column.start(row), i = first; i < column.end(row); i++) {
+        if (i != first) put(',');
+        value(column.children[0], i, element_style(style));
+    }
+    put(']');
+}
+
+void Formatter::map(const Column &column, size_t row, TextStyle style) {
+    const std::vector<Column> &pairs = column.children[0].children;
+    put('{');
+    for (uint64_t first = column.start(row), i = first; i < column.end(row); i++) {
+        if (i != first) put(',');
+        if (style == TextStyle::json) {
+            value_as_string(pairs[0], i, TextStyle::json_key, style);
+        } else {
+            value(pairs[0], i, TextStyle::quoted);
+        }
+        put(':');
+        value(pairs[1], i, element_style(style));
+    }
+    put('}');
+}
+
+void Formatter::tuple(const Column &column, size_t row, TextStyle style) {
+    const std::vector<std::string> &names = column.stored_type().child_names;
+    const bool with_names = style == TextStyle::json && !names.empty();
+    std::string_view brackets = style == TextStyle::json ? "[]" : "()";
+    if (with_names) brackets = "{}";
+
+    put(brackets[0]);
+    for (size_t i = 0; i < column.children.size(); i++) {
+        if (i != 0) put(',');
+        if (with_names) {
+            string(names[i], style);
+            put(':');
+        }
+        value(column.children[i], row, element_style(style));
+    }
+    put(brackets[1]);
+}
+
+} // namespace chn
