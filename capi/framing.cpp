@@ -1,5 +1,6 @@
 #include "http/framing.hpp"
 
+#include "base/callback.hpp"
 #include "guard.hpp"
 #include "options_handle.hpp"
 
@@ -39,11 +40,7 @@ struct chn_packet_reader {
             if (status == CHN_AGAIN) return CHN_AGAIN;
             ended = status == CHN_DONE;
             if (ended) continue;
-            if (status != CHN_OK) fail(CHN_ERR_CALLBACK, "the read callback failed with status ", status);
-            if (count == 0 || count > space.size()) {
-                fail(CHN_ERR_CALLBACK, "the read callback gave ", count, " bytes for a buffer of ",
-                     space.size());
-            }
+            check_transfer("read", status, count, space.size());
             text.commit_claim(count);
         }
     }

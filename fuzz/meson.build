@@ -2,6 +2,8 @@
 fuzz_targets = [
   'blocks',
   'frames',
+  'framing',
+  'http',
   'lz4',
 ]
 

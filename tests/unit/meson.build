@@ -1,5 +1,6 @@
 # One googletest executable, linked with the library's internals. `tools/dev unit` builds and runs it.
 unit_sources = files(
+  'base64_test.cpp',
   'conversation.cpp',
   'blocks_test.cpp',
   'environment_test.cpp',
