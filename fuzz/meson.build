@@ -5,6 +5,7 @@ fuzz_targets = [
   'framing',
   'http',
   'lz4',
+  'packets',
 ]
 
 foreach name : fuzz_targets

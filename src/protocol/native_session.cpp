@@ -185,7 +185,7 @@ Event NativeSession::absorb(ServerPacket &packet) {
 }
 
 Event NativeSession::absorb_result(ServerPacket &packet) {
-    if (cancelled_) {
+    if (cancelled_ || !reply_) {
         packet.block.reset();
         return {};
     }

@@ -13,6 +13,8 @@ bool may_come(ServerCode code, Awaited awaited) {
     case ServerCode::ssh_challenge: return awaited == Awaited::challenge;
     case ServerCode::hello: return awaited == Awaited::hello;
     case ServerCode::pong: return awaited == Awaited::pong;
+    // ClickHouse's own client allows for progress that comes late, after the end of its query.
+    case ServerCode::progress: return awaited == Awaited::result || awaited == Awaited::pong;
     case ServerCode::tables_status_response: return awaited == Awaited::tables_status;
     default: return awaited == Awaited::result;
     }
