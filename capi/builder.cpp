@@ -150,6 +150,10 @@ chn_slot *chn_slot_child(chn_slot *slot, size_t index) {
     return slot_handle(parent->children[index].get(), parent->owner);
 }
 
+const chn_type *chn_slot_type(const chn_slot *slot) {
+    return slot == nullptr ? nullptr : to_handle(reinterpret_cast<const Slot *>(slot)->type.get());
+}
+
 chn_status chn_slot_add_child(chn_slot *slot, const char *name, size_t size, chn_slot **child,
                               chn_error **error) {
     return guard(error, [&] {

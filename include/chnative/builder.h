@@ -65,6 +65,7 @@ typedef struct chn_slot chn_slot;
 
 chn_slot *chn_builder_slot(chn_builder *builder, size_t column);
 chn_slot *chn_slot_child(chn_slot *slot, size_t index);
+const chn_type *chn_slot_type(const chn_slot *slot);
 
 /* Adds a child that lasts until the next finish or reset: to a Dynamic, a type; to a JSON, a dynamic path. */
 chn_status chn_slot_add_child(chn_slot *slot, const char *name, size_t size, chn_slot **child,
