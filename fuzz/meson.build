@@ -6,6 +6,8 @@ fuzz_targets = [
   'http',
   'lz4',
   'packets',
+  'type_binary',
+  'type_text',
 ]
 
 foreach name : fuzz_targets
