@@ -20,6 +20,7 @@ chn_status chn_options_set(chn_options *options, const char *name, const char *v
     return guard(error, [&] {
         required(options, "options")
             .options.set(text_argument(name, CHN_CSTR, "name"), text_argument(value, size, "value"));
+        options->origin.reset();
     });
 }
 
@@ -50,6 +51,7 @@ chn_status chn_options_set_signer(chn_options *options, const char *public_key, 
         ssh.public_key = text_argument(public_key, CHN_CSTR, "public_key");
         ssh.sign = sign;
         ssh.sign_context = std::move(owner);
+        options->origin.reset();
     });
 }
 

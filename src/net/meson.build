@@ -1,5 +1,11 @@
 sources = files(
+  'callback_transport.cpp',
   'crypto.cpp',
+  'descriptor.cpp',
+  'event_loop.cpp',
+  'process.cpp',
+  'resolver.cpp',
+  'socket.cpp',
   'ssh_agent.cpp',
   'ssh_key_file.cpp',
   'ssh_private_key.cpp',
@@ -7,4 +13,5 @@ sources = files(
   'ssh_wire.cpp',
   'tls.cpp',
   'tls_context.cpp',
+  'wait.cpp',
 )

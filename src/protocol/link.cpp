@@ -7,11 +7,6 @@ namespace {
 constexpr int rounds_in_a_step = 32;
 constexpr size_t pieces_in_a_send = 64;
 
-Instant deadline_after(Instant start, int64_t timeout) {
-    Instant deadline = never;
-    return timeout <= 0 || __builtin_add_overflow(start, timeout, &deadline) ? never : deadline;
-}
-
 } // namespace
 
 Link::Link(Session &session, Transport &transport, const LinkTimeouts &timeouts)

@@ -10,6 +10,12 @@ namespace chn {
 using Instant = int64_t;
 inline constexpr Instant never = INT64_MAX;
 
+// A timeout of 0 is no limit.
+inline Instant deadline_after(Instant start, int64_t timeout) {
+    Instant deadline = never;
+    return timeout <= 0 || __builtin_add_overflow(start, timeout, &deadline) ? never : deadline;
+}
+
 // In milliseconds; 0 for no limit.
 struct LinkTimeouts {
     int64_t handshake = 0; // handshake_timeout_ms, for all of it

@@ -1,0 +1,56 @@
+#pragma once
+
+// The handles of connections and of what runs on them.
+
+#include "client/connection.hpp"
+
+struct chn_cancel {
+    chn::CancelPtr token = std::make_shared<chn::CancelToken>();
+    std::atomic<size_t> references{1};
+};
+
+struct chn_conn {
+    std::shared_ptr<chn::Connection> connection;
+};
+
+struct chn_query {
+    chn::Query query;
+};
+
+struct chn_result {
+    chn_result() = default;
+    chn_result(const chn_result &) = delete;
+    chn_result &operator=(const chn_result &) = delete;
+    ~chn_result() {
+        if (connection) connection->drop(*operation);
+    }
+
+    void start(const chn_conn &conn, chn::Operation::Kind kind, chn::Query query, const chn_cancel *cancel);
+
+    // Runs `call` on the connection. One whose operation has ended is let go, so that a pool can have it
+    // back.
+    template <class Call>
+    auto with_connection(const Call &call) {
+        struct LetGo {
+            chn_result &result;
+            ~LetGo() {
+                if (result.operation->phase == chn::Operation::Phase::ended) result.connection.reset();
+            }
+        } const let_go{*this};
+        return call(*connection, *operation);
+    }
+
+    std::shared_ptr<chn::Connection> connection; // null once the operation has ended
+    chn::OperationPtr operation;
+};
+
+namespace chn::capi {
+
+inline CancelPtr token_of(const chn_cancel *cancel) {
+    return cancel != nullptr ? cancel->token : nullptr;
+}
+
+Query insert_query(const char *database, const char *table, const char *const *columns,
+                   const size_t *column_sizes, size_t count);
+
+} // namespace chn::capi

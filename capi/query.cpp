@@ -1,0 +1,79 @@
+#include "client_handles.hpp"
+#include "guard.hpp"
+#include "handles.hpp"
+
+#include <chnative/query.h>
+
+using namespace chn;
+using namespace chn::capi;
+
+namespace {
+
+NamedBlock named_block(const char *name, const chn_block *block) {
+    return {&required(name, "name"), required(block, "block").block};
+}
+
+} // namespace
+
+Query capi::insert_query(const char *database, const char *table, const char *const *columns,
+                         const size_t *column_sizes, size_t count) {
+    if (count != 0) required(columns, "columns");
+    std::vector<std::string_view> names;
+    for (size_t i = 0; i < count; i++) {
+        names.push_back(text_argument(columns[i], column_sizes ? column_sizes[i] : CHN_CSTR, "columns[i]"));
+    }
+    return Query::insert(database != nullptr ? database : "", text_argument(table, CHN_CSTR, "table"), names);
+}
+
+chn_status chn_query_new(const char *sql, size_t size, chn_query **query, chn_error **error) {
+    return guard(error, [&] {
+        chn_query *&made = output(query, "query");
+        Query plain;
+        plain.request.sql = text_argument(sql, size, "sql");
+        made = new chn_query{std::move(plain)};
+    });
+}
+
+chn_status chn_query_new_insert(const char *database, const char *table, const char *const *columns,
+                                const size_t *column_sizes, size_t count, chn_query **query,
+                                chn_error **error) {
+    return guard(error, [&] {
+        chn_query *&made = output(query, "query");
+        made = new chn_query{insert_query(database, table, columns, column_sizes, count)};
+    });
+}
+
+chn_status chn_query_set(chn_query *query, const char *name, const char *value, size_t size,
+                         chn_error **error) {
+    return guard(error, [&] {
+        required(query, "query")
+            .query.set(text_argument(name, CHN_CSTR, "name"), text_argument(value, size, "value"));
+    });
+}
+
+chn_status chn_query_set_param(chn_query *query, const char *name, chn_param_kind kind, const char *value,
+                               size_t size, chn_error **error) {
+    return guard(error, [&] {
+        const std::string_view text = kind == CHN_PARAM_NULL ? "" : text_argument(value, size, "value");
+        required(query, "query").query.set_parameter(text_argument(name, CHN_CSTR, "name"), kind, text);
+    });
+}
+
+chn_status chn_query_add_table(chn_query *query, const char *name, const chn_block *block,
+                               chn_error **error) {
+    return guard(error,
+                 [&] { required(query, "query").query.request.tables.push_back(named_block(name, block)); });
+}
+
+chn_status chn_query_add_scalar(chn_query *query, const char *name, const chn_block *block,
+                                chn_error **error) {
+    return guard(error, [&] {
+        NamedBlock scalar = named_block(name, block);
+        if (scalar.block->rows != 1) fail(CHN_ERR_MISUSE, "a scalar has one row, not ", scalar.block->rows);
+        required(query, "query").query.request.scalars.push_back(std::move(scalar));
+    });
+}
+
+void chn_query_free(chn_query *query) {
+    delete query;
+}

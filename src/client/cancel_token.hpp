@@ -1,0 +1,33 @@
+#pragma once
+
+#include "net/descriptor.hpp"
+
+#include <atomic>
+#include <forward_list>
+
+namespace chn {
+
+class CancelToken {
+public:
+    // Safe in a signal handler.
+    void fire() noexcept;
+    bool fired() const { return fired_; }
+
+    // Readable once fired. It is made at the first wait.
+    DescriptorPtr bell();
+
+private:
+    struct Bell {
+        DescriptorPtr descriptor;
+        ProcessStamp process = {};
+    };
+
+    std::atomic<bool> fired_{false};
+    std::atomic<const Bell *> bell_{nullptr};
+    // A forked child adds its own, so as not to wake its parent.
+    std::forward_list<Bell> bells_;
+};
+
+using CancelPtr = std::shared_ptr<CancelToken>;
+
+} // namespace chn

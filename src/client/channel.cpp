@@ -1,0 +1,183 @@
+#include "client/channel.hpp"
+
+namespace chn {
+namespace {
+
+constexpr uint64_t streaming_bytes = uint64_t{256} << 10;
+
+int32_t wanted_readiness(bool wants_write) {
+    return CHN_WANT_READ | (wants_write ? CHN_WANT_WRITE : 0);
+}
+
+} // namespace
+
+Channel::Channel(OriginPtr origin, const Host &host, const Address &address, int64_t connect_timeout_ms)
+    : origin_(std::move(origin)), host_(host), session_(origin_->make_session(host_)),
+      connect_timeout_ms_(connect_timeout_ms) {
+    socket_.emplace(address, origin_->options().keep_alive.ms);
+}
+
+Channel::Channel(OriginPtr origin, std::unique_ptr<Transport> own_transport)
+    : origin_(std::move(origin)), host_(origin_->hosts().front()), own_transport_(std::move(own_transport)),
+      session_(origin_->make_session(host_)) {
+    stack_layers(*own_transport_);
+}
+
+Channel::~Channel() {
+    if (process_.inherited()) {
+        // They may own threads that a child lacks, and locks that those held. Their pages are the parent's.
+        std::ignore = session_.release();
+        std::ignore = tls_.release();
+    } else if (socket_ && state_ > State::idle) {
+        // It frees a server that is blocked on us, and an old one takes an orderly close for an insert's end.
+        socket_->end_by_reset(true);
+    }
+}
+
+void Channel::stack_layers(Transport &bottom) {
+    const Options &options = origin_->options();
+    if (origin_->tls()) tls_ = make_tls_transport(origin_->tls(), bottom, host_.name);
+    link_.emplace(
+        *session_, tls_ ? *tls_ : bottom,
+        LinkTimeouts{options.handshake_timeout.ms, options.send_timeout.ms, options.receive_timeout.ms});
+    state_ = tls_ ? State::securing : State::logging_in;
+    open_deadline_.reset();
+}
+
+bool Channel::open(Instant now, Wait &wait) {
+    if (state_ == State::connecting && !finish_connect(now, wait)) return false;
+    if (state_ == State::securing && !finish_tls(now, wait)) return false;
+    if (step(now, 0, wait).outcome != Advance::finished) return false;
+    peer_ = std::make_shared<Peer>(Peer{session_->server(), host_.text()});
+    opened_at_ = now;
+    return true;
+}
+
+bool Channel::finish_connect(Instant now, Wait &wait) {
+    if (!open_deadline_) open_deadline_ = deadline_after(now, connect_timeout_ms_);
+    if (socket_->connected()) {
+        stack_layers(*socket_);
+        return true;
+    }
+    if (now >= *open_deadline_) {
+        const Options &options = origin_->options();
+        const char *failover_option =
+            options.secure ? "connect_timeout_with_failover_secure_ms" : "connect_timeout_with_failover_ms";
+        fail(CHN_ERR_TIMEOUT, "no answer in ", connect_timeout_ms_, " ms (",
+             connect_timeout_ms_ == options.connect_timeout.ms ? "connect_timeout" : failover_option, ')');
+    }
+    wait.add(socket_->descriptor(), CHN_WANT_WRITE);
+    wait.until(*open_deadline_);
+    return false;
+}
+
+bool Channel::finish_tls(Instant now, Wait &wait) {
+    const int64_t timeout = origin_->options().handshake_timeout.ms;
+    if (!open_deadline_) open_deadline_ = deadline_after(now, timeout);
+    if (tls_->handshake()) {
+        state_ = State::logging_in;
+        return true;
+    }
+    if (now >= *open_deadline_) {
+        fail(CHN_ERR_TIMEOUT, "the TLS handshake did not finish in ", timeout,
+             " ms (handshake_timeout_ms); a port without TLS can be silent like that");
+    }
+    if (socket_) wait.add(socket_->descriptor(), wanted_readiness(tls_->has_unsent()));
+    wait.until(*open_deadline_);
+    return false;
+}
+
+bool Channel::settle(Instant now, Wait &wait) {
+    const Options &options = origin_->options();
+    while (state_ != State::idle || in_doubt_ || session_->needs_ping()) {
+        if (state_ == State::idle) {
+            in_doubt_ = false;
+            session_->start_ping();
+            begin(State::pinging);
+        }
+        const bool pinging = state_ == State::pinging;
+        const int64_t timeout = pinging ? options.ping_timeout.ms : options.cancel_timeout.ms;
+        if (!settle_deadline_) settle_deadline_ = deadline_after(now, timeout);
+        if (step(now, 0, wait).outcome != Advance::needs_io) continue;
+        if (now < *settle_deadline_) {
+            wait.until(*settle_deadline_);
+            return false;
+        }
+        if (pinging) {
+            fail(CHN_ERR_TIMEOUT, "the server did not answer a ping in ", timeout,
+                 " ms (sync_request_timeout)");
+        }
+        fail(CHN_ERR_TIMEOUT, "the server did not end the query before this one in ", timeout,
+             " ms after it was cancelled (cancel_timeout_ms)");
+    }
+    return true;
+}
+
+void Channel::begin(State state) {
+    state_ = state;
+    settle_deadline_.reset();
+    if (socket_) received_before_ = socket_->bytes_received();
+    link_->flush();
+}
+
+void Channel::become_idle(Instant now) {
+    state_ = State::idle;
+    idle_since_ = now;
+    if (socket_) socket_->end_by_reset(false);
+}
+
+void Channel::start_query(RequestPtr request, std::shared_ptr<QueryState> state) {
+    session_->start_query(std::move(request), std::move(state));
+    begin(State::running);
+}
+
+void Channel::start_ping() {
+    session_->start_ping();
+    begin(State::running);
+}
+
+void Channel::start_tables_status(std::vector<TableName> tables) {
+    session_->start_tables_status(std::move(tables));
+    begin(State::running);
+}
+
+Step Channel::step(Instant now, int32_t mask, Wait &wait) try {
+    Step step = link_->step(now, mask);
+    if (step.outcome == Advance::finished) become_idle(now);
+    if (step.outcome == Advance::needs_io) {
+        if (socket_) wait.add(socket_->descriptor(), wanted_readiness(step.wants_write));
+        wait.until(step.deadline);
+    }
+    return step;
+} catch (const Error &error) {
+    if (error.connection_alive) become_idle(now);
+    throw;
+}
+
+void Channel::write(BlockPtr block) {
+    if (block == nullptr) {
+        session_->write_end();
+        return;
+    }
+    session_->write_block(std::move(block));
+    // From now on even the death of the process must not pass for the end of the rows.
+    if (socket_) socket_->end_by_reset(true);
+}
+
+bool Channel::drop_operation() {
+    if (state_ != State::running) return true;
+    if (!session_->cancel()) return false;
+    state_ = State::draining;
+    link_->flush();
+    return true;
+}
+
+bool Channel::streaming() const {
+    return socket_ && socket_->bytes_received() - received_before_ > streaming_bytes;
+}
+
+void Channel::expect_silence() {
+    if (socket_ && session_->output().pending() == 0) socket_->expect_silence();
+}
+
+} // namespace chn

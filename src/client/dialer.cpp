@@ -1,0 +1,130 @@
+#include "client/dialer.hpp"
+
+#include <algorithm>
+
+namespace chn {
+namespace {
+
+constexpr size_t most_listed_failures = 20;
+
+// The further an attempt got, the more its failure says.
+int telling(const Error &failure) {
+    switch (failure.status) {
+    case CHN_ERR_CONNECT: return 0;
+    case CHN_ERR_TIMEOUT: return 1;
+    case CHN_ERR_SERVER: return 3;
+    default: return 2;
+    }
+}
+
+} // namespace
+
+Dialer::Dialer(OriginPtr origin, Instant now) : origin_(std::move(origin)) {
+    for (const size_t host : origin_->ranking().rank(now)) queued_.push_back({host});
+}
+
+ChannelPtr Dialer::step(Instant now, Wait &wait) {
+    const int64_t hedge_delay = origin_->options().hedge_delay.ms;
+    for (auto attempt = running_.begin();;) {
+        if (attempt == running_.end()) {
+            attempt = next_in_line();
+            if (attempt == queued_.end()) break;
+            if (!running_.empty() && now < next_start_) {
+                wait.until(next_start_);
+                break;
+            }
+            running_.splice(running_.end(), queued_, attempt);
+            attempt->started = now;
+            next_start_ = deadline_after(now, hedge_delay);
+        }
+        switch (advance(*attempt, now, wait)) {
+        case Outcome::open: origin_->ranking().succeeded(attempt->host); return std::move(attempt->channel);
+        case Outcome::waiting: ++attempt; break;
+        case Outcome::over:
+            attempt = running_.erase(attempt);
+            if (hedge_delay != 0) next_start_ = now;
+        }
+    }
+    if (running_.empty()) give_up();
+    return nullptr;
+}
+
+// A host that has taken the connection is not asked again by another address while it thinks.
+Dialer::Attempts::iterator Dialer::next_in_line() {
+    return std::ranges::find_if(queued_, [&](const Attempt &queued) {
+        return std::ranges::none_of(running_, [&](const Attempt &running) {
+            return running.host == queued.host && running.channel && !running.channel->connecting();
+        });
+    });
+}
+
+Dialer::Outcome Dialer::advance(Attempt &attempt, Instant now, Wait &wait) try {
+    if (!attempt.address) return look_up(attempt, now, wait);
+    if (!attempt.channel) {
+        attempt.channel = std::make_unique<Channel>(origin_, origin_->hosts()[attempt.host], *attempt.address,
+                                                    connect_timeout());
+    }
+    return attempt.channel->open(now, wait) ? Outcome::open : Outcome::waiting;
+} catch (Error &error) {
+    // No other host would like the options better.
+    if (error.status == CHN_ERR_OPTION) throw;
+    record_failure(attempt, std::move(error), now);
+    return Outcome::over;
+}
+
+Dialer::Outcome Dialer::look_up(Attempt &attempt, Instant now, Wait &wait) {
+    if (!attempt.lookup) attempt.lookup.emplace(origin_->hosts()[attempt.host]);
+    if (attempt.lookup->finished()) {
+        const auto rest = queued_.begin();
+        for (const Address &address : attempt.lookup->addresses())
+            queued_.insert(rest, {attempt.host, address});
+        return Outcome::over;
+    }
+    const int64_t timeout = origin_->options().connect_timeout.ms;
+    const Instant deadline = deadline_after(attempt.started, timeout);
+    if (now >= deadline)
+        fail(CHN_ERR_TIMEOUT, "the name was not resolved in ", timeout, " ms (connect_timeout)");
+    wait.add(attempt.lookup->bell());
+    wait.until(deadline);
+    return Outcome::waiting;
+}
+
+int64_t Dialer::connect_timeout() const {
+    const Options &options = origin_->options();
+    const int64_t usual = options.connect_timeout.ms;
+    const int64_t failover =
+        options.secure ? options.secure_failover_timeout.ms : options.failover_timeout.ms;
+    if (origin_->hosts().size() == 1 || failover == 0) return usual;
+    return usual == 0 ? failover : std::min(usual, failover);
+}
+
+void Dialer::record_failure(const Attempt &attempt, Error error, Instant now) {
+    const Host &host = origin_->hosts()[attempt.host];
+    const std::string address = attempt.address ? attempt.address->text() : host.name;
+    error.message =
+        concat(host.text(), address == host.name ? "" : concat(" (", address, ')'), ": ", error.message);
+    // A refused login would be refused at the host's other addresses, and may count towards a lock-out.
+    if (error.status == CHN_ERR_SERVER) {
+        queued_.remove_if([&](const Attempt &queued) { return queued.host == attempt.host; });
+    }
+    origin_->ranking().failed(attempt.host, now);
+    failures_.push_back(std::move(error));
+}
+
+void Dialer::give_up() {
+    Error error = *std::ranges::max_element(failures_, {}, telling);
+    error.connection_alive = false;
+    if (failures_.size() == 1) {
+        error.message = "cannot connect to " + error.message;
+        throw std::move(error);
+    }
+    std::ranges::stable_sort(failures_, std::greater(), telling);
+    error.message = concat("cannot connect: all ", failures_.size(), " attempts failed");
+    failures_.erase(failures_.begin() +
+                        static_cast<ptrdiff_t>(std::min(failures_.size(), most_listed_failures)),
+                    failures_.end());
+    for (const Error &failure : failures_) error.message += "\n  " + failure.message;
+    throw std::move(error);
+}
+
+} // namespace chn

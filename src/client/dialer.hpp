@@ -1,0 +1,44 @@
+#pragma once
+
+#include "client/channel.hpp"
+
+#include <list>
+
+namespace chn {
+
+// Opens one channel, trying every address of every host. An attempt that is slow gets company, and the first
+// to log in wins.
+class Dialer {
+public:
+    Dialer(OriginPtr origin, Instant now);
+
+    // Null until a channel is open. If all attempts fail, the error lists them.
+    ChannelPtr step(Instant now, Wait &wait);
+
+private:
+    // A host's name to look up, or one of its addresses to connect to.
+    struct Attempt {
+        size_t host = 0;
+        std::optional<Address> address = {};
+        std::optional<Lookup> lookup = {};
+        ChannelPtr channel = {};
+        Instant started = 0;
+    };
+    using Attempts = std::list<Attempt>;
+    enum class Outcome : uint8_t { waiting, open, over };
+
+    Attempts::iterator next_in_line();
+    Outcome advance(Attempt &attempt, Instant now, Wait &wait);
+    Outcome look_up(Attempt &attempt, Instant now, Wait &wait);
+    void record_failure(const Attempt &attempt, Error error, Instant now);
+    int64_t connect_timeout() const;
+    [[noreturn]] void give_up();
+
+    OriginPtr origin_;
+    Attempts queued_;
+    Attempts running_;
+    Instant next_start_ = 0;
+    std::vector<Error> failures_;
+};
+
+} // namespace chn

@@ -1,0 +1,65 @@
+#include "client/origin.hpp"
+
+#include "net/crypto.hpp"
+#include "protocol/native_session.hpp"
+
+namespace chn {
+
+Origin::Origin(Options options)
+    : options_(std::move(options)), hosts_(options_.endpoints()),
+      tls_(options_.secure ? make_tls_context(options_.tls) : nullptr),
+      ranking_(hosts_.size(), options_.host_order, options_.host_backoff.ms) {
+    set_credentials(options_);
+}
+
+void Origin::set_credentials(const Options &options) {
+    Credentials credentials = options.credentials;
+    credentials.ssh_signer = make_ssh_signer(options.ssh, options_.handshake_timeout.ms);
+    auto replacement = std::make_shared<const Credentials>(std::move(credentials));
+    const auto lock = lock_shared_state();
+    credentials_.swap(replacement);
+}
+
+MemoryPtr Origin::memory() {
+    MemoryPtr parents;
+    const auto lock = lock_shared_state();
+    // A thread that the child lacks may have held the parent's lock on it.
+    if (memory_ == nullptr || memory_process_.inherited()) {
+        parents = std::exchange(memory_, std::make_shared<Memory>(options_.max_free_bytes));
+        memory_process_ = {};
+    }
+    return memory_;
+}
+
+SessionConfig Origin::session_config() {
+    const auto credentials = [&] {
+        const auto lock = lock_shared_state();
+        return credentials_;
+    }();
+    SessionConfig config;
+    config.credentials = *credentials;
+    config.database = options_.database;
+    config.client_name = options_.client_name;
+    config.client_hostname = options_.client_hostname.empty() ? host_name() : options_.client_hostname;
+    config.os_user = options_.os_user;
+    config.quota_key = options_.quota_key;
+    config.max_revision = options_.max_revision;
+    config.send_chunking = options_.send_chunking;
+    config.receive_chunking = options_.receive_chunking;
+    config.compression = options_.compression;
+    config.encodings = options_.encodings;
+    config.limits = options_.limits;
+    config.memory = memory();
+    config.crypto = system_crypto();
+    return config;
+}
+
+std::unique_ptr<Session> Origin::make_session(const Host & /*host*/) {
+    switch (options_.protocol) {
+    case Protocol::native: return make_native_session(session_config());
+    case Protocol::http: break;
+    }
+    fail(CHN_ERR_UNSUPPORTED, "this build has no HTTP transport: use a clickhouse:// URL");
+}
+
+} // namespace chn

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "client/host_ranking.hpp"
+#include "net/process.hpp"
+
+namespace chn {
+
+// What the connections that are made from one set of options share. Thread-safe.
+class Origin {
+public:
+    // Reads the certificates and keys that the options name.
+    explicit Origin(Options options);
+
+    const Options &options() const { return options_; }
+    const std::vector<Host> &hosts() const { return hosts_; }
+    HostRanking &ranking() { return ranking_; }
+    // Null without TLS.
+    const std::shared_ptr<TlsContext> &tls() const { return tls_; }
+    MemoryPtr memory();
+
+    // A session of the options' protocol with `host`, in its handshake.
+    std::unique_ptr<Session> make_session(const Host &host);
+
+    // For sessions that are made from now on.
+    void set_credentials(const Options &options);
+
+private:
+    SessionConfig session_config();
+
+    const Options options_;
+    const std::vector<Host> hosts_;
+    const std::shared_ptr<TlsContext> tls_;
+    HostRanking ranking_;
+
+    // Under lock_shared_state()
+    std::shared_ptr<const Credentials> credentials_;
+    MemoryPtr memory_;
+    ProcessStamp memory_process_;
+};
+
+using OriginPtr = std::shared_ptr<Origin>;
+
+} // namespace chn

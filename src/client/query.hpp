@@ -1,0 +1,33 @@
+#pragma once
+
+#include "client/options.hpp"
+
+#include <chnative/query.h>
+
+namespace chn {
+
+// A query as the caller makes it, before a connection adds its settings and an id.
+struct Query {
+    Request request;
+    std::optional<Milliseconds> timeout; // in place of the connection's operation_timeout_ms
+    std::string trace_state;
+
+    // An INSERT whose names are quoted here. An empty `database` is the connection's.
+    static Query insert(std::string_view database, std::string_view table,
+                        const std::vector<std::string_view> &columns);
+
+    // `name` is a query option, `setting.NAME` or `custom.NAME`. A failure changes nothing.
+    void set(std::string_view name, std::string_view value);
+    void set_parameter(std::string_view name, chn_param_kind kind, std::string_view value);
+};
+
+// Ids in the form of random UUIDs, for queries that have none. Only the first takes a system call.
+class QueryIds {
+public:
+    std::string next();
+
+private:
+    std::optional<std::array<uint64_t, 2>> last_;
+};
+
+} // namespace chn

@@ -1,0 +1,47 @@
+#include "net/descriptor.hpp"
+
+#include <atomic>
+#include <fcntl.h>
+#include <sys/eventfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace chn {
+namespace {
+
+std::atomic<uint64_t> descriptors_made{0};
+
+// close() is a cancellation point, and unwinding out of a destructor ends the process.
+void close_descriptor(int fd) noexcept {
+    const int saved = errno;
+    syscall(SYS_close, fd);
+    errno = saved;
+}
+
+} // namespace
+
+Descriptor::Descriptor(int fd, const char *what) : fd_(fd), serial_(++descriptors_made) {
+    if (fd >= 0 && fd <= STDERR_FILENO) {
+        fd_ = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close_descriptor(fd);
+    }
+    if (fd_ < 0) fail(CHN_ERR_CONNECT, "cannot make ", what, ": ", system_error_text(errno));
+}
+
+Descriptor::~Descriptor() {
+    close_descriptor(fd_);
+}
+
+DescriptorPtr make_bell() {
+    const int fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    return std::make_shared<Descriptor>(fd, "a descriptor to wait on");
+}
+
+void ring(const Descriptor &bell) noexcept {
+    const int saved = errno;
+    const uint64_t one = 1;
+    syscall(SYS_write, bell.fd(), &one, sizeof one);
+    errno = saved;
+}
+
+} // namespace chn

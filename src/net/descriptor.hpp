@@ -1,0 +1,33 @@
+#pragma once
+
+#include "net/process.hpp"
+
+namespace chn {
+
+// An open file descriptor. Whoever watches one shares it, so that its number cannot be reused meanwhile.
+class Descriptor {
+public:
+    // Takes what a system call returned, and fails with its errno if that is -1. A descriptor from 0 to 2 is
+    // moved up, or the host's stray prints would land in it.
+    Descriptor(int fd, const char *what);
+    Descriptor(const Descriptor &) = delete;
+    Descriptor &operator=(const Descriptor &) = delete;
+    ~Descriptor();
+
+    int fd() const { return fd_; }
+    // Never 0, and never the same twice.
+    uint64_t serial() const { return serial_; }
+
+private:
+    int fd_;
+    uint64_t serial_;
+};
+
+using DescriptorPtr = std::shared_ptr<const Descriptor>;
+
+// A descriptor that becomes readable, for good, once it is rung.
+DescriptorPtr make_bell();
+// Safe in a signal handler.
+void ring(const Descriptor &bell) noexcept;
+
+} // namespace chn
