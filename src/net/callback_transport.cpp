@@ -1,21 +1,8 @@
 #include "net/callback_transport.hpp"
 
-#include "base/error.hpp"
+#include "base/callback.hpp"
 
 namespace chn {
-namespace {
-
-void check_transfer(const char *callback, chn_status status, size_t count, size_t size) {
-    if (status != CHN_OK) {
-        fail(CHN_ERR_CALLBACK, "the transport's ", callback, " callback failed with status ", status);
-    }
-    if (count == 0 || count > size) {
-        fail(CHN_ERR_CALLBACK, "the transport's ", callback, " callback gave CHN_OK with a count of ", count,
-             ", which must be from 1 to ", size);
-    }
-}
-
-} // namespace
 
 Transport::Received CallbackTransport::receive(ReceiveSpace space) {
     const MutableBytes room = space.direct.empty() ? space.staging : space.direct;
