@@ -42,7 +42,7 @@ import('pkgconfig').generate(
   description: 'ClickHouse client and Native format library',
 )
 
-if get_option('cli') and import('fs').exists('tools/chnative/meson.build')
+if get_option('cli')
   subdir('tools/chnative')
 endif
 if get_option('tests')

@@ -1,0 +1,79 @@
+#include "progress.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace cli {
+namespace {
+
+std::string with_decimals(double value, int decimals) {
+    char text[32];
+    std::snprintf(text, sizeof text, "%.*f", decimals, value);
+    return text;
+}
+
+// Such as "1.25 MB".
+std::string in_units(double value, std::initializer_list<const char *> units) {
+    const auto *unit = units.begin();
+    for (; value >= 1000 && unit + 1 != units.end(); unit++) value /= 1000;
+    return with_decimals(value, unit == units.begin() ? 0 : 2) + " " + *unit;
+}
+
+std::string byte_count(double bytes) {
+    return in_units(bytes, {"B", "kB", "MB", "GB", "TB"});
+}
+
+std::string describe_progress(const Progress &progress, double seconds) {
+    constexpr size_t bar_width = 20;
+    std::string line;
+    if (progress.total != 0) {
+        const double share =
+            std::min(1.0, static_cast<double>(progress.done) / static_cast<double>(progress.total));
+        const auto filled = static_cast<size_t>(share * bar_width);
+        line.append("[").append(filled, '#').append(bar_width - filled, '.').append("] ");
+        line += std::to_string(static_cast<int>(share * 100)) + "%  ";
+    }
+    if (progress.rows != 0)
+        line += in_units(static_cast<double>(progress.rows), {"rows", "k rows", "M rows", "G rows"}) + "  ";
+    const auto bytes = static_cast<double>(progress.bytes);
+    return line + byte_count(bytes) + "  " + byte_count(bytes / seconds) + "/s  " +
+           with_decimals(seconds, 1) + " s";
+}
+
+size_t terminal_width() {
+    winsize size{};
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
+}
+
+bool can_draw() {
+    const char *terminal = std::getenv("TERM");
+    return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+} // namespace
+
+ProgressBar::ProgressBar() : enabled_(can_draw()) {}
+
+void ProgressBar::update(const Progress &progress) {
+    if (!enabled_) return;
+    const Clock::time_point now = Clock::now();
+    if (now - changed_ < interval) return;
+    const std::string line =
+        describe_progress(progress, std::chrono::duration<double>(now - started_).count());
+    // A line that wrapped could not be erased.
+    std::fprintf(stderr, "\r%s\033[K", line.substr(0, terminal_width() - 1).c_str());
+    visible_ = true;
+    changed_ = now;
+}
+
+void ProgressBar::erase() {
+    if (visible_) std::fputs("\r\033[K", stderr);
+    visible_ = false;
+    changed_ = Clock::now();
+}
+
+} // namespace cli
