@@ -1,4 +1,5 @@
 capi_sources = files(
+  'arrow.cpp',
   'block.cpp',
   'builder.cpp',
   'cancel.cpp',

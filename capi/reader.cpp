@@ -15,7 +15,9 @@ public:
         : memory_(std::make_shared<Memory>(options.max_free_bytes)), active_(std::in_place, memory_),
           shape_{options.format, options.compression.has_value()},
           stream_(shape_, options.limits, memory_, options.compression_threads), read_(read),
-          context_(context), data_(data) {}
+          context_(context), data_(data), arrow_(options.arrow) {}
+
+    const arrow::ExportOptions &arrow_options() const { return arrow_; }
 
     chn_status next(BlockPtr &block) {
         if (failure_) std::rethrow_exception(failure_);
@@ -89,6 +91,7 @@ private:
     chn_read_fn read_;
     void *context_;
     Bytes data_;
+    arrow::ExportOptions arrow_;
     Buffer head_; // the first bytes from `read_`, which tell what sort of file a failed one is
     size_t fetched_ = 0;
     bool at_end_ = false;
@@ -97,6 +100,10 @@ private:
 
 chn_status chn::capi::next_block(chn_reader &reader, BlockPtr &block) {
     return reader.next(block);
+}
+
+const arrow::ExportOptions &chn::capi::arrow_options(const chn_reader &reader) {
+    return reader.arrow_options();
 }
 
 chn_status chn_reader_new(const chn_options *options, chn_read_fn read, void *context, chn_reader **reader,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arrow/options.hpp"
 #include "columns/block.hpp"
 
 #include <chnative/stream.h>
@@ -8,5 +9,7 @@ namespace chn::capi {
 
 // chn_reader_next for the rest of the C API: a failure is thrown.
 chn_status next_block(chn_reader &reader, BlockPtr &block);
+
+const arrow::ExportOptions &arrow_options(const chn_reader &reader);
 
 } // namespace chn::capi

@@ -1,2 +1,18 @@
 sources = files(
+  'array_node.cpp',
+  'export.cpp',
+  'export_fixed.cpp',
+  'export_schema.cpp',
+  'export_stream.cpp',
+  'export_strings.cpp',
+  'field.cpp',
+  'import.cpp',
+  'import_bytes.cpp',
+  'import_column.cpp',
+  'import_fixed.cpp',
+  'import_variant.cpp',
+  'metadata.cpp',
+  'natural_type.cpp',
+  'slice.cpp',
+  'source.cpp',
 )

@@ -1,6 +1,6 @@
 #include "base/utf8.hpp"
 
-#include <cstdint>
+#include "base/bytes.hpp"
 
 namespace chn {
 
@@ -22,6 +22,28 @@ size_t utf8_sequence_size(std::string_view text) {
         high = 0xBF;
     }
     return size;
+}
+
+size_t ascii_prefix_size(std::string_view text) {
+    constexpr uint64_t high_bits = 0x8080808080808080;
+    const auto word = [text](size_t at) { return load<uint64_t>(text.data() + at); };
+    size_t at = 0;
+    while (at + 32 <= text.size() &&
+           ((word(at) | word(at + 8) | word(at + 16) | word(at + 24)) & high_bits) == 0) {
+        at += 32;
+    }
+    while (at < text.size() && static_cast<uint8_t>(text[at]) < 0x80) at++;
+    return at;
+}
+
+bool is_utf8(std::string_view text) {
+    while (!text.empty()) {
+        const bool ascii = static_cast<uint8_t>(text[0]) < 0x80;
+        const size_t size = ascii ? ascii_prefix_size(text) : utf8_sequence_size(text);
+        if (size == 0) return false;
+        text.remove_prefix(size);
+    }
+    return true;
 }
 
 } // namespace chn

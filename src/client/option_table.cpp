@@ -37,6 +37,10 @@ constexpr std::string_view host_order_names[] = {"in_order", "round_robin", "ran
 constexpr std::string_view chunking_names[] = {"chunked", "notchunked", "chunked_optional",
                                                "notchunked_optional"};
 constexpr std::string_view compression_names[] = {"none", "stored", "lz4", "lz4hc", "zstd"};
+constexpr std::string_view arrow_string_names[] = {"utf8", "binary"};
+constexpr std::string_view arrow_dynamic_names[] = {"text", "binary"};
+constexpr std::string_view arrow_variant_names[] = {"sparse_union", "dense_union", "struct", "text"};
+constexpr std::string_view arrow_number_names[] = {"typed", "raw"};
 
 void set_compression(Options &options, std::string_view text) {
     std::string word = lower_case(trimmed(text));
@@ -166,6 +170,17 @@ constexpr OptionRow option_rows[] = {
      "Write replicated columns where they are smaller."},
     {"write_detached", plain<&Options::encodings, &Encodings::detached>,
      "For files: write detached columns."},
+
+    {"arrow_strings", choice<arrow_string_names, &Options::arrow, &arrow::ExportOptions::strings>,
+     "Strings in Arrow: `utf8`, where invalid bytes are an error, or `binary`."},
+    {"arrow_dynamic", choice<arrow_dynamic_names, &Options::arrow, &arrow::ExportOptions::dynamic>,
+     "Dynamic and JSON in Arrow: `text`, or `binary`, which keeps each value's type."},
+    {"arrow_variant", choice<arrow_variant_names, &Options::arrow, &arrow::ExportOptions::variant>,
+     "Variant in Arrow: `sparse_union`, `dense_union`, `struct` or `text`."},
+    {"arrow_numbers", choice<arrow_number_names, &Options::arrow, &arrow::ExportOptions::numbers>,
+     "Decimal, DateTime64, Time64 and Enum in Arrow: `typed`, or `raw` as they are stored."},
+    {"arrow_lossless", plain<&Options::arrow, &arrow::ExportOptions::lossless>,
+     "Export to Arrow in forms that insert back equal, whatever the other Arrow options say."},
 
     {"max_block_rows", limit<&Limits::max_block_rows>, "The most rows in a block that is read."},
     {"max_block_columns", limit<&Limits::max_block_columns>, "The most columns in a block that is read."},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arrow/options.hpp"
 #include "client/option_values.hpp"
 #include "net/host.hpp"
 #include "net/ssh_signer.hpp"
@@ -60,6 +61,7 @@ struct Options {
     Encodings encodings;
     Limits limits;
     size_t max_free_bytes = Memory::default_bound;
+    arrow::ExportOptions arrow;
 
     // `name` is an option, another spelling of one, `setting.NAME` or `custom.NAME`. A failure changes
     // nothing.

@@ -1,0 +1,277 @@
+// Nulls, dictionaries and nesting.
+
+#include "arrow/import_column.hpp"
+
+#include "arrow/metadata.hpp"
+#include "columns/builder/buffers.hpp"
+#include "columns/builder/dictionary.hpp"
+
+#include <map>
+#include <numeric>
+
+namespace chn::arrow {
+namespace {
+
+void import_nullable(const Importing &importing, const Slice &slice, Column &column) {
+    const size_t rows = column.rows = slice.rows();
+    if (const uint8_t *states = slice.states()) {
+        std::transform(states, states + rows, column.values.extend(rows),
+                       [](uint8_t state) { return state != row_present; });
+    } else {
+        column.values.extend_zeroed(rows);
+    }
+    column.children[0] = import_column(importing, slice.with_nulls_hidden(), column.children[0].type);
+}
+
+// Converts each key once, and only those that are used: a slice keeps the dictionary of its whole array.
+void import_keys_and_indexes(const Importing &importing, const Slice &slice, Column &column) {
+    constexpr uint32_t unused = UINT32_MAX;
+    const auto key_count = static_cast<size_t>(slice.array().dictionary->length);
+    // Null and hidden rows share a key each, after the dictionary's own.
+    std::vector<uint32_t> numbers(key_count + 2, unused);
+    std::vector<size_t> first_uses;
+    Buffer picks(importing.memory);
+    Buffer states(importing.memory);
+
+    const size_t width = column.width = index_width_for(numbers.size() - 1);
+    uint8_t *indexes = column.values.extend(slice.rows() * width);
+    for_each_row(slice.rows(), [&](size_t row) {
+        const RowState state = slice.is_present(row) ? row_present : slice.absence(row);
+        const size_t key = state == row_present ? slice.key_at(row) : key_count + state - 1;
+        if (numbers[key] == unused) [[unlikely]] {
+            numbers[key] = static_cast<uint32_t>(first_uses.size());
+            first_uses.push_back(row);
+            picks.push<uint64_t>(key);
+            states.push(state);
+        }
+        store(indexes + row * width, numbers[key]); // what lies past `width` is overwritten, or is padding
+    });
+    column.rows = slice.rows();
+
+    const Slice keys(slice.source().children[0], slice.array().dictionary, std::move(picks),
+                     std::move(states));
+    column.children[0] = in_child([&](size_t key) { return first_uses[key]; },
+                                  [&] { return import_column(importing, keys, column.children[0].type); });
+}
+
+void import_low_cardinality(const Importing &importing, const Slice &slice, Column &column) {
+    // A table of all keys must not cost much more than the rows do.
+    const size_t most_keys = std::min<size_t>(16 * slice.rows(), INT32_MAX);
+    if (slice.source().kind == SourceKind::dictionary &&
+        static_cast<size_t>(slice.array().dictionary->length) <= most_keys) {
+        return import_keys_and_indexes(importing, slice.with_nulls(importing.memory), column);
+    }
+    encode_dictionary(column, import_column(importing, slice, column.children[0].type));
+}
+
+struct ElementRange {
+    size_t start = 0;
+    size_t size = 0;
+};
+
+ElementRange elements_at(const Slice &slice, size_t row) {
+    const size_t index = slice.place(row);
+    const ArrowArray *child = slice.array().children[0];
+    __int128_t start = __int128_t{slice.source().width} * index;
+    __int128_t size = slice.source().width;
+    if (slice.source().kind != SourceKind::fixed_list) {
+        start = slice.integer_at(1, index);
+        size = slice.source().kind == SourceKind::list ? slice.integer_at(1, index + 1) - start
+                                                       : slice.integer_at(2, index);
+    }
+    if (start < 0 || size < 0 || child == nullptr || start + size > child->length) {
+        slice.fail_array("has a list that lies outside its elements");
+    }
+    return {static_cast<size_t>(start), static_cast<size_t>(size)};
+}
+
+void push_picks(Buffer &picks, ElementRange range) {
+    auto *to = reinterpret_cast<uint64_t *>(picks.extend(range.size * sizeof(uint64_t)));
+    std::iota(to, to + range.size, range.start);
+}
+
+// Sets an ARRAY column's offsets, and returns its elements.
+Slice list_elements(const Importing &importing, const Slice &slice, Column &column) {
+    const Source &element = slice.source().children[0];
+    const ArrowArray *elements = slice.array().children[0];
+    const Slice checked(element, elements, 0, 0);
+    column.rows = slice.rows();
+    const bool all_present = slice.states() == nullptr || largest_index(slice.states(), 1, slice.rows()) == 0;
+    if (slice.is_contiguous() && all_present && slice.source().kind == SourceKind::list) {
+        const size_t first = import_offsets(importing, slice, column);
+        return {element, elements, first, column.start(column.rows)};
+    }
+
+    // The elements are listed one by one only from the first gap between two lists.
+    ElementRange together;
+    Buffer picks(importing.memory);
+    for_each_row(slice.rows(), [&](size_t row) {
+        const ElementRange range = slice.is_present(row) ? elements_at(slice, row) : ElementRange{};
+        column.offsets.push<uint64_t>(column.start(row) + range.size);
+        if (range.size == 0) return;
+        if (range.start != together.start + together.size) {
+            push_picks(picks, together);
+            together = {range.start, 0};
+        }
+        together.size += range.size;
+    });
+    if (picks.empty()) return {element, elements, together.start, together.size};
+    push_picks(picks, together);
+    return {element, elements, std::move(picks), {}};
+}
+
+void refuse_nulls(const Slice &slice, const Type &type) {
+    if (const std::optional<size_t> row = slice.first_null()) {
+        fail_row(*row, quoted(type.name()), " is not Nullable, so it cannot hold NULL");
+    }
+}
+
+bool has_numbered_fields(const Source &structure) {
+    size_t number = 0;
+    return std::all_of(structure.children.begin(), structure.children.end(), [&number](const Source &field) {
+        return field.name == concat(++number) || field.name.empty();
+    });
+}
+
+void import_tuple(const Importing &importing, const Slice &slice, Column &column, bool by_position) {
+    const Source &source = slice.source();
+    const Type &type = column.stored_type();
+    if (source.kind != SourceKind::structure) fail_conversion(source, *column.type);
+    if (source.children.size() != type.children.size()) {
+        fail(CHN_ERR_TYPE, "a struct of ", source.children.size(), " fields cannot be converted to ",
+             quoted(type.name()));
+    }
+    by_position = by_position || type.child_names.empty() || has_numbered_fields(source);
+    const std::vector<std::optional<size_t>> named = match_fields(type.child_names, source);
+    for (size_t i = 0; i < type.children.size(); i++) {
+        if (!by_position && !named[i]) {
+            fail(CHN_ERR_TYPE, "the struct has no field ", quoted(type.child_names[i]), " for ",
+                 quoted(type.name()));
+        }
+        column.children[i] =
+            import_column(importing, slice.field(by_position ? i : *named[i]), type.children[i]);
+    }
+    column.rows = slice.rows();
+}
+
+void import_array(const Importing &importing, const Slice &slice, Column &column) {
+    if (!slice.source().holds_lists()) fail_conversion(slice.source(), *column.type);
+    const Slice elements = list_elements(importing, slice, column);
+    Column &child = column.children[0];
+    in_elements(column.offsets.as<uint64_t>(), column.rows, [&] {
+        if (column.stored_type().kind != CHN_TYPE_MAP || elements.source().kind == SourceKind::null) {
+            child = import_column(importing, elements, child.type);
+            return;
+        }
+        // Producers name a map's keys and values in several ways.
+        const Slice entries = elements.resolved(importing.memory);
+        refuse_nulls(entries, *child.type);
+        import_tuple(importing, entries, child, true);
+    });
+}
+
+void import_qbit(const Importing &importing, const Slice &slice, Column &column) {
+    const Type &type = column.stored_type();
+    if (!slice.source().holds_lists()) fail_conversion(slice.source(), type);
+    Column lists(simple_type(CHN_TYPE_STRING), importing.memory); // for its offsets alone
+    const Slice elements = list_elements(importing, slice, lists);
+    RowList places(importing.memory);
+    for (size_t row = 0; row < slice.rows(); row++) {
+        if (!slice.is_present(row)) continue;
+        const size_t size = lists.end(row) - lists.start(row);
+        if (size != type.dimension)
+            fail_row(row, type.name(), " takes ", type.dimension, " values, not ", size);
+        places.push(row);
+    }
+    column.values = in_elements(lists.offsets.as<uint64_t>(), lists.rows,
+                                [&] { return import_column(importing, elements, type.children[0]).values; });
+    column.rows = places.size();
+    Budget unlimited;
+    if (column.rows != slice.rows())
+        column = spread_rows(std::move(column), places.span(), slice.rows(), unlimited);
+}
+
+// Returns whether they ascend.
+template <class Offset>
+bool rebase_offsets(const uint8_t *from, size_t count, uint64_t *to) {
+    const auto first = static_cast<uint64_t>(load<Offset>(from));
+    unsigned falls = 0;
+    for (size_t i = 0; i < count; i++) {
+        const auto end = load<Offset>(from + (i + 1) * sizeof(Offset));
+        falls |= static_cast<unsigned>(end < load<Offset>(from + i * sizeof(Offset)));
+        to[i] = static_cast<uint64_t>(end) - first;
+    }
+    return falls == 0;
+}
+
+} // namespace
+
+size_t import_offsets(const Importing &importing, const Slice &slice, Column &column) {
+    const size_t rows = slice.rows();
+    if (rows == 0) return 0;
+    const size_t width = slice.source().width;
+    const uint8_t *from = slice.buffer(1) + slice.place(0) * width;
+    const int64_t first = slice.integer_at(1, slice.place(0));
+    const int64_t end = slice.integer_at(1, slice.place(0) + rows);
+    const int64_t last =
+        slice.integer_at(1, static_cast<size_t>(slice.array().offset + slice.array().length));
+
+    bool ascending = false;
+    if (first == 0 && width == sizeof(uint64_t)) {
+        column.offsets = adopt_buffer({from, importing.batch}, (rows + 1) * width, width, importing.memory);
+        ascending = is_ascending(column.offsets.as<uint64_t>(), rows + 1);
+    } else {
+        auto *to = reinterpret_cast<uint64_t *>(column.offsets.extend(rows * sizeof(uint64_t)));
+        ascending =
+            width == 4 ? rebase_offsets<int32_t>(from, rows, to) : rebase_offsets<int64_t>(from, rows, to);
+    }
+    if (!ascending || first < 0 || end < first || end > last)
+        slice.fail_array("has offsets that do not ascend");
+    return static_cast<size_t>(first);
+}
+
+std::vector<std::optional<size_t>> match_fields(const std::vector<std::string> &names,
+                                                const Source &structure) {
+    std::multimap<std::string_view, size_t> free_fields;
+    for (size_t i = 0; i < structure.children.size(); i++) free_fields.emplace(structure.children[i].name, i);
+    std::vector<std::optional<size_t>> matches(names.size());
+    for (size_t i = 0; i < names.size(); i++) {
+        const std::string name = arrow_name(names[i]);
+        const auto found = free_fields.lower_bound(name);
+        if (found == free_fields.end() || found->first != name) continue;
+        matches[i] = found->second;
+        free_fields.erase(found);
+    }
+    return matches;
+}
+
+Column import_column(const Importing &importing, const Slice &given, const TypePtr &type) {
+    Column column(type, importing.memory);
+    if (column.layout == CHN_LAYOUT_DICTIONARY) {
+        import_low_cardinality(importing, given, column);
+        return column;
+    }
+    const Slice slice = given.resolved(importing.memory);
+    const chn_type_kind kind = type->stored().kind;
+    if (column.layout != CHN_LAYOUT_NULLABLE && column.layout != CHN_LAYOUT_VARIANT &&
+        kind != CHN_TYPE_NOTHING) {
+        refuse_nulls(slice, *type);
+    }
+    if (slice.source().kind == SourceKind::null) {
+        Budget unlimited;
+        append_defaults(column, slice.rows(), unlimited);
+        return column;
+    }
+    switch (column.layout) {
+    case CHN_LAYOUT_NULLABLE: import_nullable(importing, slice, column); break;
+    case CHN_LAYOUT_STRING: import_strings(importing, slice, column); break;
+    case CHN_LAYOUT_ARRAY: import_array(importing, slice, column); break;
+    case CHN_LAYOUT_TUPLE: import_tuple(importing, slice, column, false); break;
+    case CHN_LAYOUT_VARIANT: import_variant(importing, slice, column); break;
+    case CHN_LAYOUT_OBJECT: import_json(slice, column); break;
+    default: (kind == CHN_TYPE_QBIT ? import_qbit : import_fixed)(importing, slice, column);
+    }
+    return column;
+}
+
+} // namespace chn::arrow

@@ -1,0 +1,98 @@
+// The mapping from Arrow's types to ClickHouse's, for data that has no column waiting for it.
+
+#include "arrow/source.hpp"
+#include "base/error.hpp"
+#include "types/make.hpp"
+#include "types/parse.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace chn::arrow {
+namespace {
+
+uint64_t scale_of_tick(int64_t tick) {
+    uint64_t scale = 0;
+    for (; tick < nanoseconds_per_second; tick *= 10) scale++;
+    return scale;
+}
+
+// The server knows an offset such as +01:00 under another name.
+std::string server_zone(const std::string &zone) {
+    if (zone == "+00:00" || zone == "Z") return "UTC";
+    return zone.starts_with('+') || zone.starts_with('-') ? concat("Fixed/UTC", zone, ":00") : zone;
+}
+
+TypePtr natural_decimal(const Source &source) {
+    const int64_t scale = std::max(source.scale, 0);
+    const int64_t precision = std::max(int64_t{source.precision} + scale - source.scale, scale);
+    return make_decimal(static_cast<uint64_t>(precision), static_cast<uint64_t>(scale));
+}
+
+TypePtr natural_tuple(const Source &source) {
+    std::vector<TypePtr> children;
+    std::vector<std::string> names;
+    bool numbered = true;
+    for (const Source &child : source.children) {
+        children.push_back(column_type(child));
+        names.push_back(child.name);
+        numbered = numbered && (child.name.empty() || child.name == concat(names.size()));
+    }
+    if (numbered) names.clear();
+    return make_tuple(std::move(children), std::move(names));
+}
+
+TypePtr natural_variant(const Source &source) {
+    std::vector<TypePtr> members;
+    for (const Source &child : source.children) members.push_back(natural_type(child));
+    sort_variants(members);
+    return make_variant(std::move(members));
+}
+
+TypePtr natural_list(const Source &source) {
+    const Source &element = source.children[0];
+    if (source.is_map) return make_map(natural_type(element.children[0]), column_type(element.children[1]));
+    return make_wrapper(CHN_TYPE_ARRAY, column_type(element));
+}
+
+} // namespace
+
+TypePtr natural_type(const Source &source) {
+    constexpr uint64_t month_unit = 8;
+    switch (source.kind) {
+    case SourceKind::null: return simple_type(CHN_TYPE_NOTHING);
+    case SourceKind::boolean: return simple_type(CHN_TYPE_BOOL);
+    case SourceKind::integer:
+        return simple_type((source.is_signed ? CHN_TYPE_INT8 : CHN_TYPE_UINT8) +
+                           std::countr_zero(source.width));
+    case SourceKind::real: return simple_type(source.width == 8 ? CHN_TYPE_FLOAT64 : CHN_TYPE_FLOAT32);
+    case SourceKind::decimal: return natural_decimal(source);
+    case SourceKind::instant:
+        if (source.description.starts_with("date")) return simple_type(CHN_TYPE_DATE32);
+        return make_time(CHN_TYPE_DATETIME64, scale_of_tick(source.tick), server_zone(source.time_zone));
+    case SourceKind::duration: return make_time(CHN_TYPE_TIME64, scale_of_tick(source.tick), {});
+    case SourceKind::calendar_interval: return make_interval(source.width == 4 ? month_unit : 0);
+    case SourceKind::bytes:
+    case SourceKind::byte_views: return simple_type(source.is_encoded ? CHN_TYPE_DYNAMIC : CHN_TYPE_STRING);
+    case SourceKind::fixed_bytes:
+        if (source.is_uuid) return simple_type(CHN_TYPE_UUID);
+        return make_fixed_string(source.width);
+    case SourceKind::structure: return natural_tuple(source);
+    case SourceKind::sparse_union:
+    case SourceKind::dense_union: return natural_variant(source);
+    case SourceKind::dictionary:
+    case SourceKind::runs: return natural_type(source.children.back());
+    default: return natural_list(source);
+    }
+}
+
+TypePtr column_type(const Source &source) {
+    if (!source.type_name.empty()) return parse_type(source.type_name, Limits{});
+    TypePtr type = natural_type(source);
+    const bool low_cardinality = source.kind == SourceKind::dictionary && type->kind == CHN_TYPE_STRING;
+    const bool is_scalar = type->layout == CHN_LAYOUT_FIXED || type->layout == CHN_LAYOUT_STRING;
+    if (source.nullable && is_scalar) type = make_wrapper(CHN_TYPE_NULLABLE, std::move(type));
+    return low_cardinality ? make_wrapper(CHN_TYPE_LOW_CARDINALITY, std::move(type)) : type;
+}
+
+} // namespace chn::arrow
