@@ -7,6 +7,7 @@
 #include "http/statement.hpp"
 #include "http/telemetry.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace {
