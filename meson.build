@@ -30,13 +30,14 @@ foreach name : ['mbedtls', 'mbedx509', 'mbedcrypto']
 endforeach
 system_libraries = [libuv, lz4, zstd, threads, mbedtls]
 
-public_includes = include_directories('include')
+public_includes = include_directories('include', 'bindings/cpp')
 core_includes = include_directories('include', 'src')
 
 subdir('src')
 subdir('capi')
 
 install_subdir('include/chnative', install_dir: get_option('includedir'))
+install_headers('bindings/cpp/chnative/chnative.hpp', subdir: 'chnative')
 import('pkgconfig').generate(
   libchnative,
   description: 'ClickHouse client and Native format library',

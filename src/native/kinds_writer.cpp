@@ -27,7 +27,9 @@ bool has_json_text(const Column &column) {
 // Sends each run of equal rows once, if that halves their number.
 void try_replicated(Writing &writing, Layers &layers) {
     const Column &column = *layers.values;
-    if (column.layout == CHN_LAYOUT_DICTIONARY || has_json_text(column)) return;
+    // A server fails on a replicated Tuple when it writes a MergeTree part.
+    if (column.layout == CHN_LAYOUT_DICTIONARY || column.layout == CHN_LAYOUT_TUPLE || has_json_text(column))
+        return;
     std::vector<uint64_t> run_starts;
     Buffer previous;
     Buffer current;

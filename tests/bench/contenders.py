@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from devtool import provision
+from devtool import bindings, provision
 from devtool.builds import MAIN
 from devtool.shell import run
 
@@ -51,3 +51,21 @@ def build_go_peer(name: str) -> Contender:
     run("go", "build", "-trimpath", "-o", PROGRAMS / name, f"./{name}", cwd=module)
     [version] = re.findall(rf"/{name}(?:/v\d+)? (v\S+)", (module / "go.mod").read_text())
     return Contender(name, (str(PROGRAMS / name),), GO_PEERS[name], version)
+
+
+def build_bindings() -> list[Contender]:
+    env = {**bindings.prepare(), **bindings.CARGO}
+    run(
+        "cargo",
+        "build",
+        "--quiet",
+        "--locked",
+        "--release",
+        "--example=bench",
+        cwd=bindings.FOLDER / "rust",
+        env=env,
+    )
+    run("go", "build", "-o", PROGRAMS / "go", "./examples/bench", cwd=bindings.FOLDER / "go", env=env)
+    programs = {"Rust": Path(env["CARGO_TARGET_DIR"]) / "release/examples/bench", "Go": PROGRAMS / "go"}
+    loader = f"LD_LIBRARY_PATH={env['LD_LIBRARY_PATH']}"
+    return [Contender(name, ("env", loader, str(program))) for name, program in programs.items()]

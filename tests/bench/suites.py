@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from bench.contenders import PEER_REVISION, Contender
+from bench.contenders import PEER_REVISION, Contender, build_bindings
 from bench.report import ABSENT, megabytes, number, table
 from bench.runner import Entry, Figures, Runner
 from bench.workloads import Job, counting_job
 from devtool.shell import say
 
-SUITES = ("peers", "live", "memory", "linear", "codecs", "tls", "shapes", "connections", "http")
+SUITES = ("peers", "live", "memory", "linear", "codecs", "tls", "shapes", "connections", "http", "languages")
 READS = ("numbers", "strings", "mixed")
 BULK = (*READS, "insert")
 CODEC_NAMES = {"none": "plain", "lz4": "LZ4", "zstd": "ZSTD"}
@@ -186,6 +186,17 @@ class Suites:
             )
         header = ["CPU seconds", "Rows", "TCP", "HTTP", "EventStream", "JSONEachPacketBase64", "bare base64"]
         return table([*header, "HTTP ÷ TCP", "framed ÷ bare", "Peak MB, framed"], rows)
+
+    def languages(self) -> str:
+        clients = [self.ours, *build_bindings()]
+        rows = []
+        for label, workload, _ in self._cases(READS, ("none",)):
+            job = self._job(workload, PART * 2)
+            in_c, *others = (f.cpu for f in self._measure(*(Entry(client, job) for client in clients)))
+            ratios = (f"{cpu / in_c:.2f}" for cpu in others)
+            rows.append([label, f"{job.rows:,}", *map(number, (in_c, *others)), *ratios])
+        names = [client.name for client in clients[1:]]
+        return table(["CPU seconds", "Rows", "C", *names, *(f"{name} ÷ C" for name in names)], rows)
 
     def _job(self, workload: str, share: float = 1) -> Job:
         return self.runner.workloads.job(workload, share)

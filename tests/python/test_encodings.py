@@ -77,12 +77,12 @@ def test_json_as_text_is_a_string_column(table):
     assert rows_at(table, sql, output_format_native_write_json_as_string=1) == [(t, [t]) for t in texts]
 
 
-@pytest.mark.parametrize("stage", [1, 3])
+@pytest.mark.parametrize("stage", ["with_mergeable_state", "with_mergeable_state_after_aggregation"])
 def test_detached_columns_are_read(table, stage):
     sql = "SELECT * FROM source ARRAY JOIN [1, 2] AS copy"
     query = chn.query_new(sql)
     query.set("query_kind", "secondary")
-    query.set("stage", str(stage))
+    query.set("stage", stage)
     with chn.connect(table.url(compression="lz4")) as conn:
         rows = [row for block in blocks(conn.start_query(query, None)) for row in block_rows(block)]
     assert rows == rows_at(table, sql)

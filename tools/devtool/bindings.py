@@ -9,6 +9,7 @@ from devtool.shell import ROOT
 from devtool.tally import Check, Tally
 
 FOLDER = ROOT / "bindings"
+GO_MODULES = ("go", "go/chnarrow")
 CARGO = {"CARGO_TARGET_DIR": str(MAIN.folder / "cargo")}
 
 # Leads to the installed library, and for tests to the servers as well.
@@ -30,21 +31,34 @@ def _lint_python(_env: Environment) -> Iterator[Check]:
 
 
 def _test_rust(tally: Tally, env: Environment) -> None:
-    tally.checks([Check("cargo test", ["cargo", "test", "--workspace"], {**env, **CARGO}, FOLDER / "rust")])
+    tally.checks(
+        [
+            Check(
+                "cargo test",
+                ["cargo", "test", "--locked", "--all-features"],
+                {**env, **CARGO},
+                FOLDER / "rust",
+            )
+        ]
+    )
 
 
 def _lint_rust(env: Environment) -> Iterator[Check]:
-    clippy = ["cargo", "clippy", "--workspace", "--all-targets", "--", "-Dwarnings"]
+    clippy = ["cargo", "clippy", "--locked", "--all-features", "--all-targets", "--", "-Dwarnings"]
     yield Check("rustfmt", ["cargo", "fmt", "--all", "--check"], env, FOLDER / "rust")
     yield Check("clippy", clippy, {**env, **CARGO}, FOLDER / "rust")
 
 
 def _test_go(tally: Tally, env: Environment) -> None:
-    tally.checks([Check("go test", ["go", "test", "-count=1", "./..."], env, FOLDER / "go")])
+    tally.checks(
+        Check(f"go test in {name}", ["go", "test", "-count=1", "./..."], env, FOLDER / name)
+        for name in GO_MODULES
+    )
 
 
 def _lint_go(env: Environment) -> Iterator[Check]:
-    yield Check("go vet", ["go", "vet", "./..."], env, FOLDER / "go")
+    for name in GO_MODULES:
+        yield Check(f"go vet in {name}", ["go", "vet", "./..."], env, FOLDER / name)
 
 
 # The C++ header needs no entry: its tests are among the unit tests, and are linted with them.

@@ -9,6 +9,7 @@
   lint [LINTER]...              run format, python, clang-tidy, go and bindings/NAME, or those named
   fuzz [TARGET] [--seconds N]   run one fuzzer or all, under ASan and UBSan
   bench [OPTION]...             run the benchmark; see `tools/dev bench --help`
+  rust-sys                      rewrite the declarations of the chnative-sys crate from the headers
   servers start|stop|status     keep one set of test servers running between test runs
   servers run [OPTION]...       run one server until Ctrl-C, or while a command runs
 
@@ -22,7 +23,7 @@ import sys
 from collections.abc import Callable
 
 import servers.command
-from devtool import fuzz, lint, provision, testing
+from devtool import fuzz, lint, provision, rust_sys, testing
 from devtool.builds import MAIN
 from devtool.shell import ROOT, DevError, run
 from servers import NEWEST, Server
@@ -66,6 +67,7 @@ COMMANDS: dict[str, Callable[[list[str]], int]] = {
     "lint": lint.main,
     "fuzz": fuzz.main,
     "bench": bench,
+    "rust-sys": rust_sys.main,
     "servers": servers.command.main,
 }
 

@@ -1,0 +1,113 @@
+package chnative_test
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"testing"
+	"time"
+
+	"chnative"
+)
+
+func openDB(t *testing.T) *sql.DB {
+	db := must(sql.Open("chnative", url))
+	db.SetMaxOpenConns(1)
+	t.Cleanup(func() { check(db.Close()) })
+	return db
+}
+
+func TestEachTypeHasItsGoValue(t *testing.T) {
+	db, seven := openDB(t), int32(7)
+	for expression, want := range map[string]any{
+		"18446744073709551615":                uint64(1<<64 - 1),
+		"-1::Int8":                            int8(-1),
+		"1.5::BFloat16":                       float32(1.5),
+		"true":                                true,
+		"NULL":                                nil,
+		"'a\\0\\t'":                           "a\x00\t",
+		"toLowCardinality(toNullable('key'))": "key",
+		"'ab'::FixedString(3)":                "ab\x00",
+		"'b'::Enum8('a' = 1, 'b' = 2)":        "b",
+		"'12.50'::Decimal(9, 2)":              "12.5",
+		"toIPv4('10.0.0.1')":                  "10.0.0.1",
+		"toDate32('1969-12-31')":              time.Date(1969, 12, 31, 0, 0, 0, 0, time.UTC),
+		"[['a'], []]":                         [][]string{{"a"}, {}},
+		"[7, NULL]::Array(Nullable(Int32))":   []*int32{&seven, nil},
+		"map('k', [1], 'k', [2])":             map[string][]uint8{"k": {1}},
+		"map([1], 2)":                         [][]any{{[]uint8{1}, uint8(2)}},
+		"(1, 'a', NULL)":                      []any{uint8(1), "a", nil},
+		"[1::Dynamic, 'a'::String, NULL]":     []any{int64(1), "a", nil},
+		`'{"a": {"b": 1}}'::JSON`:             `{"a":{"b":1}}`,
+	} {
+		var got any
+		check(db.QueryRow("SELECT " + expression).Scan(&got))
+		expect(t, got, want)
+	}
+}
+
+func TestTimesKeepTheirMomentAndTakeTheColumnsZone(t *testing.T) {
+	db := openDB(t)
+	for _, moment := range []time.Time{time.Unix(1_700_000_000, 123_000_000), time.Unix(-86_400, 5_000_000), time.Unix(5, 0)} {
+		var got time.Time
+		check(db.QueryRow("SELECT {p1:DateTime64(3, 'Asia/Seoul')}", moment).Scan(&got))
+		expect(t, []any{got.UnixNano(), got.Location().String()}, []any{moment.UnixNano(), "Asia/Seoul"})
+	}
+	var got time.Time
+	check(db.QueryRow("SELECT {p1:DateTime}", time.Unix(5, 0), chnative.Setting("session_timezone", "Europe/Oslo")).Scan(&got))
+	expect(t, []any{got.Unix(), got.Location().String()}, []any{int64(5), "Europe/Oslo"})
+}
+
+func TestParametersStayText(t *testing.T) {
+	db, text := openDB(t), "'); DROP TABLE t; \\N\t\x00\xff"
+	must(db.Exec("CREATE TEMPORARY TABLE t (s String, n Nullable(UInt8))"))
+	statement := must(db.Prepare("INSERT INTO t VALUES ({s:String}, {n:Nullable(UInt8)})"))
+	must(statement.Exec(sql.Named("s", text), sql.Named("n", sql.NullInt16{})))
+	var got string
+	var number sql.NullInt16
+	check(db.QueryRow("SELECT * FROM {p1:Identifier}", chnative.Identifier("t")).Scan(&got, &number))
+	expect(t, []any{got, number.Valid}, []any{text, false})
+
+	_, err := db.Exec("SELECT {p1:Array(UInt8)}", []int{1})
+	expectFailure(t, err, "chnative.Literal")
+}
+
+func TestRowsSpanBlocksAndTellTheirTypes(t *testing.T) {
+	rows := must(openDB(t).Query("SELECT number AS n, nullIf('', '') FROM numbers(1000) SETTINGS max_block_size = 70"))
+	types := must(rows.ColumnTypes())
+	nullable, _ := types[1].Nullable()
+	expect(t, []any{types[0].Name(), types[0].ScanType().String(), types[1].DatabaseTypeName(), nullable},
+		[]any{"n", "uint64", "Nullable(String)", true})
+	total := 0
+	for rows.Next() {
+		var n int
+		var text *string
+		check(rows.Scan(&n, &text))
+		total += n
+	}
+	check(rows.Err())
+	expect(t, total, 499_500)
+}
+
+func TestFailuresReachRowsErrAndLeaveTheDatabaseUsable(t *testing.T) {
+	db := openDB(t)
+	rows := must(db.Query(failsMidway))
+	for rows.Next() {
+	}
+	expectFailure(t, rows.Err(), "midway")
+
+	brief, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
+	defer cancel()
+	err := db.QueryRowContext(brief, endless).Scan(new(int))
+	expect(t, errors.Is(err, context.DeadlineExceeded), true)
+	check(db.Ping())
+}
+
+func TestRawGivesTheConnection(t *testing.T) {
+	conn := must(openDB(t).Conn(ctx))
+	defer conn.Close()
+	check(conn.Raw(func(raw any) error {
+		expect(t, sum(raw.(*chnative.DriverConn).Conn, "SELECT 7::UInt64"), uint64(7))
+		return nil
+	}))
+}

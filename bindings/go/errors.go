@@ -1,0 +1,74 @@
+// Package chnative is a ClickHouse client on libchnative, and the database/sql driver "chnative".
+//
+// Results come as blocks, whose columns lend typed slices of the library's own memory. A call that waits
+// parks its goroutine in Go's poller, so it holds no OS thread.
+package chnative
+
+// #cgo pkg-config: chnative
+// #include <chnative/chnative.h>
+import "C"
+
+import (
+	"fmt"
+	"strings"
+	"unsafe"
+)
+
+// Error is a failure in the library or on the server.
+type Error struct {
+	// Status is the name of a CHN_ERR_ constant, such as "CHN_ERR_TIMEOUT".
+	Status string
+	// Message names the cause, and holds no secret.
+	Message string
+	// Code is the server's error code, or 0 if it sent no exception.
+	Code int
+	// ConnectionAlive says that the connection can take another operation.
+	ConnectionAlive bool
+	// RetrySafe says that the operation is known to have had no effect.
+	RetrySafe bool
+}
+
+func (e *Error) Error() string { return e.Message }
+
+type errorOut = **C.chn_error
+
+// call makes one call to the library, and takes over its error.
+func call(function func(errorOut) C.chn_status) (C.chn_status, error) {
+	var failure *C.chn_error
+	status := function(&failure)
+	if failure == nil {
+		return status, nil
+	}
+	defer C.chn_error_free(failure)
+	return status, &Error{
+		Status:          C.GoString(C.chn_status_name(status)),
+		Message:         C.GoString(C.chn_error_message(failure)),
+		Code:            int(C.chn_error_exception_code(failure, 0)),
+		ConnectionAlive: C.chn_error_connection_alive(failure) != 0,
+		RetrySafe:       C.chn_error_retry_safe(failure) != 0,
+	}
+}
+
+func check(function func(errorOut) C.chn_status) error {
+	_, err := call(function)
+	return err
+}
+
+// textData is for text that goes with its size.
+func textData(text string) *C.char {
+	return (*C.char)(unsafe.Pointer(unsafe.StringData(text)))
+}
+
+// terminated is for text that ends at a NUL.
+func terminated(text, what string) (*C.char, error) {
+	if strings.IndexByte(text, 0) >= 0 {
+		return nil, fmt.Errorf("%s holds a NUL", what)
+	}
+	return textData(text + "\x00"), nil
+}
+
+func sizedText(get func(size *C.size_t) *C.char) string {
+	var size C.size_t
+	text := get(&size)
+	return string(unsafe.Slice((*byte)(unsafe.Pointer(text)), size))
+}

@@ -1,0 +1,82 @@
+// A contender for `tools/dev bench`: reads a workload, and prints the sum of its values.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"chnative"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
+// Go does not vectorise loops, so this one is unrolled to come near the C contender's.
+func total[T uint32 | uint64](values []T) uint64 {
+	var a, b, c, d uint64
+	for ; len(values) >= 8; values = values[8:] {
+		a += uint64(values[0]) + uint64(values[4])
+		b += uint64(values[1]) + uint64(values[5])
+		c += uint64(values[2]) + uint64(values[6])
+		d += uint64(values[3]) + uint64(values[7])
+	}
+	for _, value := range values {
+		a += uint64(value)
+	}
+	return a + b + c + d
+}
+
+func columnSum(column chnative.Column) (sum uint64) {
+	switch column.Layout() {
+	case chnative.LayoutFixed:
+		if column.Width() == 4 {
+			return total(must(chnative.Values[uint32](column)))
+		}
+		return total(must(chnative.Values[uint64](column)))
+	case chnative.LayoutString:
+		var start uint64
+		for _, end := range must(column.Strings()).Offsets {
+			sum, start = sum+end-start, end
+		}
+	case chnative.LayoutNullable:
+		values := must(chnative.Values[float64](column.Child(0)))
+		for row, null := range must(column.Nulls()) {
+			value := uint64(int64(values[row]))
+			if null != 0 {
+				value = 0
+			}
+			sum += value
+		}
+	case chnative.LayoutDictionary:
+		offsets := must(column.Child(0).Strings()).Offsets
+		for _, index := range must(chnative.Indexes[uint8](column)) {
+			sum += offsets[int(index)+1] - offsets[index]
+		}
+	default:
+		for i := range column.Children() {
+			sum += columnSum(column.Child(i))
+		}
+	}
+	return sum
+}
+
+func main() {
+	ctx := context.Background()
+	conn := must(chnative.Connect(ctx, os.Getenv("BENCH_URL")))
+	defer conn.Close()
+	result := must(conn.Query(ctx, os.Getenv("BENCH_SQL")))
+	defer result.Close()
+	var sum uint64
+	for block, err := range result.Blocks() {
+		for i := range must(block, err).Columns() {
+			sum += columnSum(block.Column(i))
+		}
+	}
+	fmt.Println(sum)
+}

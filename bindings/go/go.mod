@@ -1,0 +1,3 @@
+module chnative
+
+go 1.23

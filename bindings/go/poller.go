@@ -1,0 +1,155 @@
+package chnative
+
+// #include <chnative/chnative.h>
+import "C"
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// poller parks a goroutine until a connection is worth calling again. Go's own poller takes neither a
+// borrowed descriptor nor a wait for two directions at once, so it watches an epoll set that holds ours.
+type poller struct {
+	set   int
+	file  *os.File
+	raw   syscall.RawConn
+	woken atomic.Bool
+
+	watched watch
+}
+
+type watch struct {
+	generation C.uint64_t
+	descriptor C.int32_t
+	wants      C.int32_t
+}
+
+func newPoller() (*poller, error) {
+	set, err := syscall.EpollCreate1(syscall.EPOLL_CLOEXEC)
+	if err != nil {
+		return nil, os.NewSyscallError("epoll_create1", err)
+	}
+	// Go polls only a descriptor that is non-blocking when it is wrapped.
+	err = syscall.SetNonblock(set, true)
+	file := os.NewFile(uintptr(set), "chnative")
+	raw, rawErr := file.SyscallConn()
+	if err = errors.Join(err, rawErr); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &poller{set: set, file: file, raw: raw, watched: watch{descriptor: -1}}, nil
+}
+
+func (p *poller) wait(conn *C.chn_conn) error {
+	var next watch
+	var timeout C.int64_t
+	next.generation = C.chn_conn_watch(conn, &next.descriptor, &next.wants, &timeout)
+	if timeout == 0 {
+		return nil
+	}
+	var deadline time.Time
+	if timeout > 0 {
+		deadline = time.Now().Add(time.Duration(timeout) * time.Millisecond)
+	}
+	if err := errors.Join(p.follow(next), p.file.SetReadDeadline(deadline)); err != nil {
+		return err
+	}
+	if p.woken.Swap(false) {
+		return nil
+	}
+	err := p.raw.Read(func(uintptr) bool {
+		var events [1]syscall.EpollEvent
+		count, _ := syscall.EpollWait(p.set, events[:], 0)
+		return count != 0
+	})
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return nil
+	}
+	return err
+}
+
+func (p *poller) follow(next watch) error {
+	if next == p.watched {
+		return nil
+	}
+	// This fails harmlessly if the old descriptor has been closed, which takes it out of the set.
+	_ = syscall.EpollCtl(p.set, syscall.EPOLL_CTL_DEL, int(p.watched.descriptor), nil)
+	p.watched = next
+	if next.descriptor < 0 {
+		return nil
+	}
+	var event syscall.EpollEvent
+	if next.wants&C.CHN_WANT_READ != 0 {
+		event.Events |= syscall.EPOLLIN
+	}
+	if next.wants&C.CHN_WANT_WRITE != 0 {
+		event.Events |= syscall.EPOLLOUT
+	}
+	return os.NewSyscallError("epoll_ctl", syscall.EpollCtl(p.set, syscall.EPOLL_CTL_ADD, int(next.descriptor), &event))
+}
+
+// wake ends the current wait or the next, from any goroutine.
+func (p *poller) wake() {
+	p.woken.Store(true)
+	_ = p.file.SetReadDeadline(time.Unix(1, 0)) // fails only once the connection is closed
+}
+
+// operation ties the calls of one query, insert, ping or connect to a context.
+type operation struct {
+	conn   *Conn
+	ctx    context.Context
+	cancel *C.chn_cancel
+	stop   func() bool
+}
+
+func (c *Conn) begin(ctx context.Context) (*operation, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	var cancel *C.chn_cancel
+	if err := check(func(e errorOut) C.chn_status { return C.chn_cancel_new(&cancel, e) }); err != nil {
+		return nil, err
+	}
+	// A reference of its own, since the function may still run after the operation has ended.
+	C.chn_cancel_retain(cancel)
+	stop := context.AfterFunc(ctx, func() {
+		C.chn_cancel_fire(cancel)
+		C.chn_cancel_free(cancel)
+		c.poller.wake()
+	})
+	return &operation{c, ctx, cancel, stop}, nil
+}
+
+// drive repeats a call until it no longer gives CHN_AGAIN.
+func (o *operation) drive(step func(errorOut) C.chn_status) error {
+	for {
+		status, err := call(step)
+		if failure, ok := err.(*Error); ok && !failure.ConnectionAlive {
+			o.conn.lost = true
+		}
+		if status == C.CHN_ERR_CANCELLED && o.ctx.Err() != nil {
+			return errors.Join(o.ctx.Err(), err)
+		}
+		if status != C.CHN_AGAIN {
+			return err
+		}
+		if o.conn.handle == nil {
+			return errors.New("the connection is closed")
+		}
+		if err := o.conn.poller.wait(o.conn.handle); err != nil {
+			return err
+		}
+	}
+}
+
+func (o *operation) end() {
+	if o.stop() {
+		C.chn_cancel_free(o.cancel)
+	}
+	C.chn_cancel_free(o.cancel)
+	o.cancel = nil
+}

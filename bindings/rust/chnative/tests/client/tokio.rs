@@ -1,0 +1,73 @@
+use std::time::Duration;
+
+use chnative::tokio::Connection;
+use chnative::{Builder, Options, Pool};
+use tokio::time::timeout;
+
+use crate::{ENDLESS, FAILS_MIDWAY, THROWN, url};
+
+/// On one thread, so that a call that blocked would stall the others. Spawning proves that it is `Send`.
+fn run(test: impl Future<Output = ()> + Send + 'static) {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    runtime.block_on(runtime.spawn(test)).unwrap();
+}
+
+async fn number(conn: &mut Connection, sql: &str) -> u64 {
+    let mut result = conn.query(sql).await.unwrap();
+    let block = result.next_block().await.unwrap().unwrap();
+    assert!(result.next_block().await.unwrap().is_none());
+    block.column(0).values::<u64>().unwrap()[0]
+}
+
+#[test]
+fn an_insert_larger_than_the_socket_buffers_is_read_back() {
+    run(async {
+        let mut conn = Connection::connect(&url()).await.unwrap();
+        conn.execute("CREATE TEMPORARY TABLE t (n UInt64)").await.unwrap();
+        let mut insert = conn.insert("t", &["n"]).await.unwrap();
+        let mut builder = Builder::for_header(&insert.header().await.unwrap()).unwrap();
+        builder.slot(0).give_values((0..3_000_000u64).collect()).unwrap();
+        insert.write(&builder.finish().unwrap()).await.unwrap();
+        insert.finish().await.unwrap();
+
+        let (mut result, mut sum) = (conn.query("SELECT n FROM t").await.unwrap(), 0);
+        while let Some(block) = result.next_block().await.unwrap() {
+            sum += block.column(0).values::<u64>().unwrap().iter().sum::<u64>();
+        }
+        assert_eq!(sum, 2_999_999 * 1_500_000);
+    });
+}
+
+#[test]
+fn an_exception_in_mid_result_is_an_error() {
+    run(async {
+        let mut conn = Connection::connect(&url()).await.unwrap();
+        assert_eq!(conn.execute(FAILS_MIDWAY).await.unwrap_err().server_code, Some(THROWN));
+        conn.ping().await.unwrap();
+    });
+}
+
+#[test]
+fn dropping_the_future_cancels_the_query() {
+    run(async {
+        let mut conn = Connection::connect(&url()).await.unwrap();
+        assert!(timeout(Duration::from_millis(200), conn.execute(ENDLESS)).await.is_err());
+        drop(timeout(Duration::ZERO, conn.ping()).await);
+        assert_eq!(number(&mut conn, "SELECT 7::UInt64").await, 7);
+    });
+}
+
+#[test]
+fn tasks_wait_for_a_pool_without_blocking_each_other() {
+    run(async {
+        let pool = Pool::new(&Options::from_url(&url()).unwrap().set("pool_size", "1").unwrap()).unwrap();
+        let mut first = Connection::from_pool(&pool).await.unwrap();
+        let second = tokio::spawn(async move {
+            number(&mut Connection::from_pool(&pool).await.unwrap(), "SELECT 2::UInt64").await
+        });
+        assert_eq!(number(&mut first, "SELECT 1::UInt64 + sleep(0.1)").await, 1);
+        assert!(!second.is_finished());
+        drop(first);
+        assert_eq!(second.await.unwrap(), 2);
+    });
+}

@@ -1,0 +1,117 @@
+"""The Rust, Go and C++ bindings as users get them: outside the checkout, from a package and from git."""
+
+import os
+import shutil
+import subprocess
+import tarfile
+
+import pytest
+
+from devtool import rust_sys
+from devtool.bindings import CARGO
+from support import PREFIX, ROOT
+
+pytestmark = pytest.mark.unsanitized
+
+BINDINGS = ROOT / "bindings"
+EXAMPLES = {
+    "rust": BINDINGS / "rust/chnative/examples/scores.rs",
+    "go": BINDINGS / "go/examples/scores/main.go",
+    "cpp": BINDINGS / "cpp/scores.cpp",
+}
+SCORES = "middle 20\nhigh 30\n"
+LIBRARY = {"PKG_CONFIG_PATH": str(PREFIX / "lib/pkgconfig"), "LD_LIBRARY_PATH": str(PREFIX / "lib")}
+
+
+def run(folder, *command, **env):
+    done = subprocess.run(command, cwd=folder, env=os.environ | LIBRARY | env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """A git repository that holds the bindings as they are now, committed or not."""
+    folder = tmp_path_factory.mktemp("repository")
+    shutil.copytree(BINDINGS, folder / "bindings", ignore=shutil.ignore_patterns("target", "python"))
+    run(folder, "git", "init", "--quiet", "--initial-branch=main")
+    run(folder, "git", "add", ".")
+    run(folder, "git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-qm", "Bindings")
+    return folder
+
+
+def test_the_rust_declarations_are_those_of_the_headers():
+    assert rust_sys.GENERATED.read_text() == rust_sys.generate(), "run `tools/dev rust-sys`"
+
+
+@pytest.mark.parametrize("binding", EXAMPLES)
+def test_a_readme_shows_the_example_that_is_run(binding):
+    assert EXAMPLES[binding].read_text() in (BINDINGS / binding / "README.md").read_text()
+
+
+def run_rust_example(folder, server, manifest):
+    (folder / "src").mkdir()
+    shutil.copy(EXAMPLES["rust"], folder / "src/main.rs")
+    (folder / "Cargo.toml").write_text(f'[package]\nname = "user"\nedition = "2021"\n{manifest}')
+    return run(folder, "cargo", "run", "--quiet", server.url(), **CARGO)
+
+
+@pytest.mark.slow
+def test_rust_from_git(repository, server, tmp_path):
+    manifest = f'[dependencies]\nchnative = {{ git = "file://{repository}" }}'
+    assert run_rust_example(tmp_path, server, manifest) == SCORES
+
+
+@pytest.mark.slow
+def test_rust_from_packages(repository, server, tmp_path):
+    run(
+        repository / "bindings/rust",
+        "cargo",
+        "package",
+        "--workspace",
+        "--no-verify",
+        f"--target-dir={tmp_path}",
+    )
+    patches = ""
+    for crate in (tmp_path / "package").glob("*.crate"):
+        with tarfile.open(crate) as archive:
+            archive.extractall(tmp_path / "crates", filter="data")
+        patches += f'{crate.stem.rpartition("-")[0]} = {{ path = "crates/{crate.stem}" }}\n'
+    assert (
+        run_rust_example(tmp_path, server, f'[dependencies]\nchnative = "*"\n[patch.crates-io]\n{patches}')
+        == SCORES
+    )
+
+
+@pytest.mark.slow
+def test_go_from_git_and_from_a_module_archive(repository, server, tmp_path):
+    folder = tmp_path / "user"
+    folder.mkdir()
+    shutil.copy(EXAMPLES["go"], folder)
+    # The host is only a name for git to rewrite: nothing but file:// is allowed.
+    from_git = {
+        "GOPROXY": "direct",
+        "GIT_ALLOW_PROTOCOL": "file",
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": f"url.file://{repository}.insteadOf",
+        "GIT_CONFIG_VALUE_0": "https://example.test/libchnative",
+        "GOMODCACHE": str(tmp_path / "first"),
+    }
+    from_archive = {
+        "GOPROXY": f"file://{tmp_path}/first/cache/download",
+        "GOMODCACHE": str(tmp_path / "second"),
+    }
+    common = {"GOSUMDB": "off", "GOFLAGS": "-mod=mod -modcacherw"}
+    run(folder, "go", "mod", "init", "user")
+    source = "example.test/libchnative.git/bindings/go@main"
+    run(folder, "go", "mod", "edit", "-require=chnative@v0.0.0", f"-replace=chnative={source}")
+    for origin in (from_git, from_archive):
+        assert run(folder, "go", "run", ".", server.url(), **common, **origin) == SCORES
+
+
+@pytest.mark.slow
+def test_cpp_from_the_installation_and_from_git(repository, compile_c, server, tmp_path):
+    run(tmp_path, "git", "clone", "--quiet", f"file://{repository}", "clone")
+    for flags in ([], [f"-I{tmp_path}/clone/bindings/cpp"]):
+        program = compile_c(EXAMPLES["cpp"], "-std=c++20", "-pedantic", *flags)
+        assert program(server.url(), text=True).stdout == SCORES
