@@ -13,7 +13,8 @@ extern "C" {
 chn_status chn_conn_insert(chn_conn *conn, const char *table, const char *const *columns, size_t count,
                            chn_insert **insert, chn_error **error);
 
-/* Starts an insert from chn_query_new_insert, or from SQL that has no data of its own. */
+/* Starts an insert from chn_query_new_insert, or from SQL that has no data of its own. `INSERT INTO t`
+ * may leave out VALUES. */
 chn_status chn_conn_start_insert(chn_conn *conn, const chn_query *query, chn_cancel *cancel,
                                  chn_insert **insert, chn_error **error);
 

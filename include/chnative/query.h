@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* The SQL is sent untouched. */
+/* The SQL is sent untouched, but for the VALUES that an insert may leave out. */
 chn_status chn_query_new(const char *sql, size_t size, chn_query **query, chn_error **error);
 
 /* An INSERT into a table, whose names are quoted here. `database` is NULL for the connection's. With no

@@ -64,6 +64,19 @@ bool has_inline_rows(std::string_view sql) {
     return followed;
 }
 
+void complete_bare_insert(std::string &sql) {
+    SqlTokens tokens(sql);
+    if (!tokens.accept("INSERT")) return;
+    size_t end = sql.size();
+    for (std::string_view token = tokens.next(); !token.empty(); token = tokens.next()) {
+        for (const std::string_view source : {"VALUES", "FORMAT", "SELECT", "WITH", "FROM"}) {
+            if (is_keyword(token, source)) return;
+        }
+        end = sql.size() - tokens.rest().size();
+    }
+    sql.insert(end, " VALUES");
+}
+
 SqlSettings find_settings(std::string_view sql) {
     SqlSettings found;
     SqlTokens tokens(sql);

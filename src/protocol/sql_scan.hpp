@@ -1,6 +1,6 @@
 #pragma once
 
-// The little that a session must learn from SQL, because the server does not tell it. SQL is never changed.
+// The little that a session must learn from SQL, because the server does not tell it.
 
 #include <string>
 #include <string_view>
@@ -16,6 +16,9 @@ bool is_insert_statement(std::string_view sql);
 
 // Whether anything follows the VALUES or the FORMAT of an INSERT. A server that asks for rows ignores it.
 bool has_inline_rows(std::string_view sql);
+
+// Adds VALUES to an INSERT that only names its table, which the server would take for a syntax error.
+void complete_bare_insert(std::string &sql);
 
 struct SqlSetting {
     std::string_view name;

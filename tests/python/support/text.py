@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
-from support.calls import chn
+from support.calls import call_with_status, chn
 from support.library import ffi
 
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
@@ -31,10 +31,13 @@ def block_text(block, default_zone="UTC", style=chn.TEXT_TSV):
 
 def result_text(result):
     """What the server would send as TabSeparated: the rows, and after blank lines the totals and extremes."""
+    wanted = chn.EVENT_DATA | chn.EVENT_TOTALS | chn.EVENT_EXTREMES
     parts = []
     with result:
-        while block := (event := result.next(chn.EVENT_DATA | chn.EVENT_TOTALS | chn.EVENT_EXTREMES))[1]:
-            if event[0] != chn.EVENT_DATA:
-                parts.append(b"\n")
-            parts.append(block_text(block, result.text(chn.RESULT_TIME_ZONE) or "UTC"))
-    return b"".join(parts)
+        while True:
+            status, (event, block) = call_with_status("chn_result_next", result, wanted)
+            if status == chn.DONE:
+                return b"".join(parts)
+            if status == chn.OK:
+                parts.append(b"" if event == chn.EVENT_DATA else b"\n")
+                parts.append(block_text(block, result.text(chn.RESULT_TIME_ZONE) or "UTC"))
