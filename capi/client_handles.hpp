@@ -42,9 +42,25 @@ struct chn_result {
 
     std::shared_ptr<chn::Connection> connection; // null once the operation has ended
     chn::OperationPtr operation;
+    chn::arrow::ExportOptions arrow; // the connection's
 };
 
 namespace chn::capi {
+struct ArrowInsert;
+}
+
+struct chn_insert {
+    chn_result result;
+    std::shared_ptr<chn::capi::ArrowInsert> arrow; // a stream that is partly written
+};
+
+namespace chn::capi {
+
+// chn_result_header, chn_result_next_block and chn_insert_write for the rest of the C API: a failure is
+// thrown.
+chn_status result_header(chn_result &result, BlockPtr &header);
+chn_status next_block(chn_result &result, BlockPtr &block);
+chn_status write_block(chn_insert &insert, const BlockPtr &block);
 
 inline CancelPtr token_of(const chn_cancel *cancel) {
     return cancel != nullptr ? cancel->token : nullptr;

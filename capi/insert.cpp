@@ -8,10 +8,6 @@
 using namespace chn;
 using namespace chn::capi;
 
-struct chn_insert {
-    chn_result result;
-};
-
 namespace {
 
 chn_insert *start_insert(const chn_conn *conn, Query query, const chn_cancel *cancel) {
@@ -27,6 +23,12 @@ chn_result &unfinished(chn_insert *insert) {
 }
 
 } // namespace
+
+chn_status chn::capi::write_block(chn_insert &insert, const BlockPtr &block) {
+    return unfinished(&insert).with_connection([&](Connection &connection, Operation &operation) {
+        return connection.write(operation, block) ? CHN_OK : CHN_AGAIN;
+    });
+}
 
 chn_status chn_conn_insert(chn_conn *conn, const char *table, const char *const *columns, size_t count,
                            chn_insert **insert, chn_error **error) {
@@ -51,11 +53,8 @@ chn_result *chn_insert_result(chn_insert *insert) {
 }
 
 chn_status chn_insert_write(chn_insert *insert, const chn_block *block, chn_error **error) {
-    return guard(error, [&] {
-        return unfinished(insert).with_connection([&](Connection &connection, Operation &operation) {
-            return connection.write(operation, required(block, "block").block) ? CHN_OK : CHN_AGAIN;
-        });
-    });
+    return guard(error,
+                 [&] { return write_block(required(insert, "insert"), required(block, "block").block); });
 }
 
 chn_status chn_insert_finish(chn_insert *insert, chn_error **error) {

@@ -1,5 +1,6 @@
 capi_sources = files(
   'arrow.cpp',
+  'arrow_conn.cpp',
   'block.cpp',
   'builder.cpp',
   'cancel.cpp',

@@ -28,6 +28,24 @@ chn_status next_event(chn_result &result, int32_t mask, Event &event) {
 void chn_result::start(const chn_conn &conn, Operation::Kind kind, Query query, const chn_cancel *cancel) {
     operation = conn.connection->start(kind, std::move(query), token_of(cancel));
     connection = conn.connection;
+    arrow = connection->origin().options().arrow;
+}
+
+chn_status chn::capi::next_block(chn_result &result, BlockPtr &block) {
+    Event next;
+    const chn_status status = next_event(result, CHN_EVENT_DATA, next);
+    if (next.kind == CHN_EVENT_WRITABLE) fail(CHN_ERR_MISUSE, "an insert takes blocks, and gives none");
+    block = std::move(next.block);
+    return status;
+}
+
+chn_status chn::capi::result_header(chn_result &result, BlockPtr &header) {
+    const QueryState &state = *result.operation->state;
+    Event next;
+    const chn_status status = state.header ? CHN_OK : next_event(result, CHN_EVENT_HEADER, next);
+    header = state.header;
+    if (header) return CHN_OK;
+    return status == CHN_OK ? CHN_DONE : status;
 }
 
 chn_status chn_conn_query(chn_conn *conn, const char *sql, chn_result **result, chn_error **error) {
@@ -70,10 +88,9 @@ chn_status chn_result_next(chn_result *result, int32_t mask, chn_event *event, c
 chn_status chn_result_next_block(chn_result *result, chn_block **block, chn_error **error) {
     return guard(error, [&] {
         chn_block *&made = output(block, "block");
-        Event next;
-        const chn_status status = next_event(required(result, "result"), CHN_EVENT_DATA, next);
-        if (next.kind == CHN_EVENT_WRITABLE) fail(CHN_ERR_MISUSE, "an insert takes blocks, and gives none");
-        made = new_handle(std::move(next.block));
+        BlockPtr next;
+        const chn_status status = next_block(required(result, "result"), next);
+        made = new_handle(std::move(next));
         return status;
     });
 }
@@ -81,12 +98,10 @@ chn_status chn_result_next_block(chn_result *result, chn_block **block, chn_erro
 chn_status chn_result_header(chn_result *result, chn_block **header, chn_error **error) {
     return guard(error, [&]() -> chn_status {
         chn_block *&made = output(header, "header");
-        const QueryState &state = *required(result, "result").operation->state;
-        Event next;
-        const chn_status status = state.header ? CHN_OK : next_event(*result, CHN_EVENT_HEADER, next);
-        made = new_handle(state.header);
-        if (made != nullptr) return CHN_OK;
-        return status == CHN_OK ? CHN_DONE : status;
+        BlockPtr columns;
+        const chn_status status = result_header(required(result, "result"), columns);
+        made = new_handle(std::move(columns));
+        return status;
     });
 }
 

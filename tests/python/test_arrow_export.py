@@ -189,7 +189,8 @@ def test_buffers_are_shared_and_outlive_the_block(conn):
 
 
 def test_blocks_that_differ_inside_share_one_schema(conn):
-    sql = """SELECT toLowCardinality(if(number % 7 = 0, NULL, toString(if(number < 500, number % 2, number)))) k,
+    sql = """SELECT
+        toLowCardinality(if(number % 7 = 0, NULL, toString(if(number < 500, number % 2, number)))) k,
         if(number < 500, number::Dynamic, 'x'::Dynamic) d FROM numbers(1000) SETTINGS max_block_size = 500"""
     table = read(conn, sql)
     keys = [None if n % 7 == 0 else str(n % 2 if n < 500 else n) for n in range(1000)]
@@ -237,7 +238,7 @@ def test_names_that_are_not_utf8_are_escaped_and_matched_again():
 
 
 def test_an_exception_in_mid_stream_is_an_error_every_time(conn):
-    sql = "SELECT throwIf(number = 3, 'the cause') FROM numbers(10) SETTINGS max_block_size = 1, max_threads = 1"
+    sql = "SELECT throwIf(number = 3, 'the cause') FROM numbers(10) SETTINGS max_block_size = 1"
     stream, array = export_stream(conn.query(sql)), ffi.new("struct ArrowArray *")
     while (code := stream.get_next(stream, array)) == 0:
         array.release(array)

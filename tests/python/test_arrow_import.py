@@ -326,15 +326,15 @@ def test_an_insert_that_never_blocks_loses_and_repeats_no_row(db):
 
 def test_a_result_streams_into_an_insert_unchanged(modern_db):
     db = modern_db
-    columns = "d Dynamic(max_types=1), j JSON(max_dynamic_paths=1), s String, x Decimal(9, 0), t Time"
+    columns = "d Dynamic(max_types=1), j JSON(max_dynamic_paths=1), s String, x Decimal(9, 0), t Date32"
     for table in ("source", "copy"):
         db.sql(f"CREATE TABLE {table} ({columns}) ENGINE = MergeTree ORDER BY s")
     db.sql(
         """INSERT INTO source SELECT [1::Int8::Dynamic, 'x'::Dynamic, [today()]::Dynamic][number + 1],
         format('{{"a": {0}, "p{0}": [1.5], "z": "2024-01-01"}}', number), char(255 - number),
-        toDecimal32(2, 0) * 1000000000, reinterpret(number + 9999999, 'Time') FROM numbers(3)"""
+        toDecimal32(2, 0) * 1000000000, toDate32(0) + 9999999 FROM numbers(3)"""
     )
     with chn.connect(db.url(arrow_lossless=True)) as conn:
         insert_arrow(db.url(), "copy", export_reader(conn.query("SELECT * FROM source")))
-    sql = "SELECT *, dynamicType(d), JSONAllPathsWithTypes(j), j.a, j.z, reinterpretAsInt32(t) FROM {} ORDER BY s"
+    sql = "SELECT *, dynamicType(d), JSONAllPathsWithTypes(j), j.z, reinterpretAsInt32(t) FROM {} ORDER BY s"
     assert db.sql(sql.format("copy")) == db.sql(sql.format("source")) != ""

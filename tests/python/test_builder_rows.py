@@ -2,6 +2,7 @@
 
 import pytest
 
+from servers import OLDEST
 from support import ChnError, block_rows, chn, schema
 from support.building import Chosen, header_of, insert_blocks, new_builder, put, put_row
 from support.streams import write_blocks
@@ -198,7 +199,9 @@ def test_dictionary_indexes_widen_as_keys_are_added(any_db):
     block = builder.finish()
     assert (block.column(0).width(), block.column(0).child(0).rows()) == (4, rows + 1)
     definition = "CREATE TABLE t (k LowCardinality(Nullable(String))) ENGINE = Memory"
-    any_db.sql(definition, allow_experimental_low_cardinality_type=1)
+    any_db.sql(
+        definition, **({"allow_experimental_low_cardinality_type": 1} if any_db.engine == OLDEST else {})
+    )
     insert_blocks(any_db.url(), "t", block)
     answer = any_db.sql("SELECT count(), sum(toUInt64OrZero(ifNull(k, '0'))), countIf(isNull(k)) FROM t")
     assert answer == f"{rows + 2}\t{sum(range(rows)) + 7}\t1"
