@@ -29,7 +29,14 @@ constexpr EscapeTable json_escapes = [] {
 
 // Copies the bytes before the first that `table` marks. Returns whether there is one.
 bool copy_plain_run(Buffer &out, std::string_view &text, const EscapeTable &table) {
+    constexpr size_t group = 8; // looked up with no branch between them
     size_t size = 0;
+    for (; size + group <= text.size(); size += group) {
+        int marks = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < group; i++) marks |= table[static_cast<uint8_t>(text[size + i])];
+        if (marks != 0) break;
+    }
     while (size < text.size() && table[static_cast<uint8_t>(text[size])] == '\0') size++;
     out.append(as_bytes(text.substr(0, size)));
     text.remove_prefix(size);

@@ -50,14 +50,15 @@ char *put_clock(char *to, uint32_t seconds, uint64_t fraction, uint32_t scale) {
 
 char *put_datetime(char *to, const Type &type, int64_t ticks, const ZoneRules &zones) {
     const auto unit = static_cast<int64_t>(power_of_ten(type.scale));
-    const int64_t utc = std::clamp(floor_divide(ticks, unit), first_shown_second - seconds_per_day,
-                                   last_shown_second + seconds_per_day);
+    const int64_t seconds = unit == 1 ? ticks : floor_divide(ticks, unit); // a division is slow
+    const int64_t utc =
+        std::clamp(seconds, first_shown_second - seconds_per_day, last_shown_second + seconds_per_day);
     const int64_t local =
         std::clamp(utc + zones.offset_at(type.time_zone, utc), first_shown_second, last_shown_second);
     to = put_date(to, floor_divide(local, seconds_per_day));
     *to++ = ' ';
     return put_clock(to, static_cast<uint32_t>(floor_modulo(local, seconds_per_day)),
-                     static_cast<uint64_t>(floor_modulo(ticks, unit)), type.scale);
+                     unit == 1 ? 0 : static_cast<uint64_t>(floor_modulo(ticks, unit)), type.scale);
 }
 
 char *put_duration(char *to, int64_t ticks, uint32_t scale) {

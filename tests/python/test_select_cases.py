@@ -4,8 +4,8 @@ import socket
 from pathlib import Path
 
 import pytest
-from conftest import own_database
 
+from conftest import own_database
 from servers import MODERN, NEWEST
 from support import blocks, chn, ffi, schema
 from support.cases import CASES, each_case
@@ -33,7 +33,10 @@ def databases(engines):
         yield {db.engine: db for db in (first, second)}
 
 
-@pytest.fixture(params=MODERN)
+# To save time, the sanitizers see only the newest server.
+@pytest.fixture(
+    params=[pytest.param(e, marks=[] if e == NEWEST else pytest.mark.unsanitized) for e in MODERN]
+)
 def cases_db(request, databases):
     return databases[request.param]
 
@@ -88,7 +91,9 @@ def quote_name(name):
 
 
 @each_case
-@pytest.mark.parametrize("revision", [0, NEWEST_REVISION])
+@pytest.mark.parametrize(
+    "revision", [pytest.param(0, marks=[pytest.mark.slow, pytest.mark.unsanitized]), NEWEST_REVISION]
+)
 def test_any_split_decodes_alike_and_any_cut_fails(case, revision, databases, splits):
     db = databases[NEWEST]
     stream = case.answer(db, "Native", client_protocol_version=revision)

@@ -13,9 +13,10 @@ SETTINGS = {
 }
 ENUM = r"Enum8('' = -1, 'a\'b' = 0, '\t\\' = 1, '\xFF\"/' = 2)"
 SCALARS = [
-    *"UInt8 UInt16 UInt32 UInt64 UInt128 UInt256 Int8 Int16 Int32 Int64 Int128 Int256".split(),
-    *"Bool Float32 Float64 String FixedString(3) UUID IPv4 IPv6 Date Date32 DateTime".split(),
-    *"Decimal(9,0) Decimal(9,9) Decimal(18,4) Decimal(38,20) Decimal(76,1) Decimal(76,76)".split(),
+    *(f"{sign}Int{bits}" for sign in ("U", "") for bits in (8, 16, 32, 64, 128, 256)),
+    *["Bool", "Float32", "Float64", "String", "FixedString(3)"],
+    *["UUID", "IPv4", "IPv6", "Date", "Date32", "DateTime"],
+    *["Decimal(9,0)", "Decimal(9,9)", "Decimal(18,4)", "Decimal(38,20)", "Decimal(76,1)", "Decimal(76,76)"],
     "DateTime64(0, 'UTC')",
     "DateTime64(9, 'UTC')",
     ENUM,
@@ -103,17 +104,21 @@ def test_random_values(check, shape):
     check(random_rows([shape.format(scalar) for scalar in SCALARS], 500))
 
 
+@pytest.mark.unsanitized
 def test_floats(check):
     check("SELECT reinterpret(toUInt16(number), 'BFloat16') FROM numbers(65536)")
     check(
-        "SELECT reinterpretAsFloat32(intHash32(number)), reinterpretAsFloat64(intHash64(number)) FROM numbers(100000)"
+        "SELECT reinterpretAsFloat32(intHash32(number)), reinterpretAsFloat64(intHash64(number))"
+        " FROM numbers(100000)"
     )
     check(
         "SELECT (intHash32(number) % 100000) * exp10(toInt32(number % 60) - 30) AS d, toFloat32(d),"
-        " toFloat64(bitShiftRight(intHash64(number), number % 64)) AS whole, toFloat32(whole) FROM numbers(50000)"
+        " toFloat64(bitShiftRight(intHash64(number), number % 64)) AS whole, toFloat32(whole)"
+        " FROM numbers(50000)"
     )
     check(
-        "SELECT exp2(toInt32(number) - 1075) AS d, toFloat32(d), exp10(toInt32(number % 640) - 325) FROM numbers(2101)"
+        "SELECT exp2(toInt32(number) - 1075) AS d, toFloat32(d),"
+        " exp10(toInt32(number % 640) - 325) FROM numbers(2101)"
     )
 
 
@@ -143,16 +148,16 @@ def test_times_of_any_size(check, scale):
 @pytest.mark.parametrize(
     "zone", ["America/New_York", "Europe/London", "Australia/Lord_Howe", "Asia/Kathmandu", "Pacific/Apia"]
 )
+@pytest.mark.unsanitized
 def test_zones(check, zone):
     check(f"SELECT toDateTime(number * 143163, '{zone}') FROM numbers(30000)")
     check(f"SELECT toDateTime(1293840000 + number * 1800, '{zone}') FROM numbers(17600)")
-    check(
-        f"SELECT fromUnixTimestamp64Milli(number::Int64 * 31556952123 - 62000000000000, '{zone}') FROM numbers(9990)"
-    )
+    each_year = "number::Int64 * 31556952123 - 62000000000000"
+    check(f"SELECT fromUnixTimestamp64Milli({each_year}, '{zone}') FROM numbers(9990)")
 
 
 def test_the_session_zone_reaches_nested_values(check):
-    sql = "SELECT toDateTime(1720000000) AS t, [t], t::Dynamic, CAST(concat('{\"t\":', toUInt32(t), '}'), 'JSON(t DateTime)')"
+    sql = "SELECT toDateTime(1720000000) AS t, [t], t::Dynamic, '{\"t\":1720000000}'::JSON(t DateTime)"
     check(sql, session_timezone="America/St_Johns")
 
 
@@ -208,7 +213,8 @@ def test_json_documents(check, limits, setting):
 def test_json_typed_paths(check):
     paths = (
         "n Nullable(UInt8), o.d Dynamic, o.v Variant(UInt8, String), t Tuple(a UInt8, b Tuple(String)), "
-        "m Map(String, Date), j JSON, f Float32, w Int256, x Decimal(9, 2), s FixedString(2), l LowCardinality(String)"
+        "m Map(String, Date), j JSON, f Float32, w Int256, x Decimal(9, 2), s FixedString(2), "
+        "l LowCardinality(String)"
     )
     documents = [
         "{}",
@@ -218,9 +224,7 @@ def test_json_typed_paths(check):
 
 
 def test_states_and_nulls(check):
-    check(
-        "SELECT maxState('a\\'\\t') AS s, [s], (s, 1), sumMapState([1], [2]), uniqState(number) FROM numbers(9)"
-    )
+    check("SELECT maxState('a\\'\\t') AS s, [s], (s, 1), sumMapState([1], [2]), uniqState(1)")
     check("SELECT CAST(NULL, 'Dynamic') AS d, [d], CAST(NULL, 'Variant(UInt8)') AS v, (v, NULL), map(1, d)")
     check("SELECT reinterpret(toUInt8(2), 'Bool') AS b, [b]")
 

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "files.hpp"
-
-#include <cctz/time_zone.h>
-#include <map>
+#include "zones.hpp"
 
 namespace cli {
 
@@ -21,10 +19,9 @@ public:
 
 private:
     static chn_status offset_at(void *context, const char *zone, int64_t unix_seconds, int32_t *offset);
-    const cctz::time_zone &rules(std::string_view name);
 
     std::string default_zone_;
-    std::map<std::string, cctz::time_zone, std::less<>> zones_;
+    Zones zones_;
     CallbackGuard guard_;
     Owned<chn_formatter, chn_formatter_free> formatter_;
 };

@@ -11,6 +11,7 @@ executable(
     'pretty.cpp',
     'printer.cpp',
     'progress.cpp',
+    'zones.cpp',
   ),
   # cctz ships no pkg-config file.
   dependencies: [chnative_dep, cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')],
