@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <sys/mman.h>
 
 namespace chn {
 namespace {
@@ -23,6 +24,14 @@ void free_chunk(void *chunk) noexcept {
     ::operator delete(chunk, std::align_val_t{Memory::alignment});
 }
 
+// Faulting a large chunk in page by page takes longer than filling it. This is advice, so it may fail.
+void ask_for_huge_pages(MutableBytes chunk) {
+    constexpr size_t huge_page = size_t{2} << 20;
+    if (chunk.size() < 4 * huge_page) return;
+    const size_t skipped = -reinterpret_cast<uintptr_t>(chunk.data()) % huge_page;
+    madvise(chunk.data() + skipped, (chunk.size() - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
 } // namespace
 
 MutableBytes Memory::take(Memory *memory, size_t size) {
@@ -33,7 +42,10 @@ MutableBytes Memory::take(Memory *memory, size_t size) {
         if (!chunk.empty()) return chunk;
         size = size_of_class(size_class);
     }
-    return {static_cast<uint8_t *>(::operator new(size + padding, std::align_val_t{alignment})), size};
+    const MutableBytes chunk(
+        static_cast<uint8_t *>(::operator new(size + padding, std::align_val_t{alignment})), size);
+    ask_for_huge_pages(chunk);
+    return chunk;
 }
 
 void Memory::give(Memory *memory, MutableBytes chunk) noexcept {

@@ -2,6 +2,7 @@
 
 #include "base/bytes.hpp"
 #include "base/cpu.hpp"
+#include "base/prefetch.hpp"
 
 #include <algorithm>
 
@@ -31,6 +32,7 @@ using OffsetLanes = Lanes<uint64_t>;
 [[CHN_AVX2]] bool is_ascending_avx2(const uint64_t *offsets, size_t count) {
     OffsetLanes::Vector descents{};
     for (; count > OffsetLanes::count; count -= OffsetLanes::count, offsets += OffsetLanes::count) {
+        prefetch_ahead(offsets);
         descents |=
             reinterpret_cast<OffsetLanes::Vector>(OffsetLanes::at(offsets) > OffsetLanes::at(offsets + 1));
     }

@@ -13,6 +13,40 @@ void name_failed_column(Error &error, std::string_view name, const Type *type) {
     error.message = concat("column ", quoted(name), of_type, ": ", error.message);
 }
 
+// Starting a task costs more than reading a few bytes. So the usual cases are taken on the spot if they are
+// whole in the input, and each of these two leaves the input as it was if not.
+
+TypePtr take_short_type(Reading &reading) {
+    const Bytes bytes = reading.in.bytes();
+    if (reading.format.binary_types || bytes.empty()) return nullptr;
+    const size_t size = bytes[0];
+    if (size >= 0x80 || size >= bytes.size() || size > reading.limits.max_type_bytes) return nullptr;
+    reading.in.consume(1 + size);
+    return reading.types.parse(as_text(bytes.subspan(1, size)), reading.limits);
+}
+
+bool take_plain_column(Reading &reading, Column &column, uint64_t rows) {
+    Bytes bytes = reading.in.bytes();
+    if (reading.format.revision.has(Gate::serialization_kinds)) {
+        if (bytes.empty() || bytes[0] != 0) return false;
+        bytes = bytes.subspan(1);
+    }
+    if (rows != 0) {
+        const chn_type_kind kind = column.stored_type().kind;
+        const bool as_on_the_wire =
+            column.layout == CHN_LAYOUT_FIXED && kind != CHN_TYPE_NOTHING && kind != CHN_TYPE_QBIT;
+        size_t size = 0;
+        if (!as_on_the_wire || __builtin_mul_overflow(rows, column.width, &size) || size > bytes.size())
+            return false;
+        reading.budget.charge(size);
+        column.values.append(bytes.first(size));
+        column.rows = rows;
+        bytes = bytes.subspan(size);
+    }
+    reading.in.consume(reading.in.available() - bytes.size());
+    return true;
+}
+
 } // namespace
 
 Task<BlockPtr> BlockReader::read(Input &in, Format format) {
@@ -39,10 +73,13 @@ Task<BlockPtr> BlockReader::read(Input &in, Format format) {
         in.consume(name_size);
         TypePtr known_type; // a failure may leave the column moved from
         try {
-            TypePtr type = co_await read_type(reading);
-            known_type = type;
-            Column &column = block->columns.emplace_back(std::move(type), memory_);
-            co_await read_column(reading, column, block->rows);
+            known_type = take_short_type(reading);
+            if (!known_type) {
+                TypePtr type = co_await read_type(reading);
+                known_type = std::move(type);
+            }
+            Column &column = block->columns.emplace_back(known_type, memory_);
+            if (!take_plain_column(reading, column, rows)) co_await read_column(reading, column, rows);
         } catch (Error &error) {
             name_failed_column(error, block->names.back(), known_type.get());
             throw;

@@ -1,5 +1,6 @@
 // String columns: a length before each value or, from Gate::string_offsets, all offsets and then all bytes.
 
+#include "base/prefetch.hpp"
 #include "native/codec.hpp"
 
 #include <algorithm>
@@ -60,6 +61,8 @@ size_t decode_string_run(Input &in, Column &column, size_t left, uint64_t limit)
         uint64_t size = *from;
         if (size <= longest_short) [[likely]] {
             if (size >= static_cast<size_t>(from_end - from)) break;
+            prefetch_ahead(base + filled);
+            prefetch_ahead(ends + count);
             copy_short_string(base + filled, from + 1, size);
             from += 1 + size;
         } else {
@@ -114,6 +117,8 @@ size_t encode_string_run(Output &out, const Column &column, size_t row) {
         const uint64_t end = offsets[row + 1];
         const uint64_t size = end - start;
         if (size > largest_one_byte_length || end >= copyable) break;
+        prefetch_ahead(bytes + start);
+        prefetch_ahead(offsets + row);
         *to = static_cast<uint8_t>(size);
         copy_short_string(to + 1, bytes + start, size);
         to += 1 + size;
