@@ -10,11 +10,13 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+from conftest import own_database
 from support import ChnError, blocks, chn, ffi, schema
-from support.arrow import address, export_batch, export_reader, export_stream, import_batch
+from support.arrow import address, export_batch, export_reader, export_stream, import_batch, insert_arrow
 from support.building import new_builder, put_row
-from support.cases import each_case
-from support.streams import make_options, one_column, write_blocks
+from support.cases import CASES, NOT_STORABLE, STORAGE_SETTINGS, each_case
+from support.streams import make_options, one_column
+from support.text import block_text
 
 UUID = "00112233-4455-6677-8899-aabbccddeeff"
 STRINGS = pa.dictionary(pa.int32(), pa.large_string())
@@ -138,39 +140,51 @@ def test_the_forms_of_a_variant(conn, form, values):
     assert column.to_pylist() == values
 
 
-@each_case
-def test_every_case_is_valid_and_comes_back_equal(db, case):
-    case.prepare(db)
-    with chn.connect(db.url()) as conn:
-        result = case.start(conn)
-        header, originals = result.header(), list(blocks(result))
+@pytest.fixture(scope="module")
+def cases_db(server):
+    with own_database(server) as db:
+        for case in CASES:
+            case.prepare(db)
+        yield db
 
-    for block in originals:
+
+@each_case
+def test_every_case_is_valid_under_its_headers_schema(cases_db, case):
+    with chn.connect(cases_db.url()) as conn:
+        result = case.start(conn)
+        header, data = result.header(), list(blocks(result))
+    for block in data:
         try:
-            batch = export_batch(block)
+            export_batch(block)
+            strings = "utf8"
         except ChnError as error:
             assert "arrow_strings=binary" in str(error)
-            batch = export_batch(block, arrow_strings="binary")
-        else:
-            assert batch.schema.equals(export_batch(header).schema, check_metadata=True)
-        batch.validate(full=True)
-        export_batch(block, arrow_strings="binary", arrow_variant="dense_union").validate(full=True)
-
-    lossless = [export_batch(block, arrow_lossless=True) for block in originals]
-    for batch in lossless:
-        batch.validate(full=True)
-    returned = [import_batch(header, batch) for batch in lossless]
-    assert _as_the_server_reads(db, case, returned) == _as_the_server_reads(db, case, originals)
+            strings = "binary"
+        for variant in ("sparse_union", "dense_union", "struct", "text"):
+            options = {"arrow_strings": strings, "arrow_variant": variant}
+            batch = export_batch(block, **options)
+            batch.validate(full=True)
+            assert batch.schema.equals(export_batch(header, **options).schema, check_metadata=True)
 
 
-def _as_the_server_reads(db, case, given):
-    """Each column by itself, since names may repeat, and with its binary form if that has a fixed order."""
-    if not given:
-        return b""
-    has_objects = any(word in str(schema(given[0])) for word in ("JSON", "Dynamic"))
-    sql = f"SELECT * FROM format(Native, unhex('{write_blocks(given).hex()}'))"
-    settings = case.settings | {"max_threads": 1, "max_query_size": 2**30}
-    return db.http(sql, **settings, default_format="TabSeparated" if has_objects else "RowBinary")
+@each_case
+def test_every_case_inserts_back_equal_from_the_lossless_form(cases_db, case):
+    settings = case.settings | STORAGE_SETTINGS | {"extremes": 0}
+    with chn.connect(cases_db.url()) as conn:
+        table = export_reader(case.start(conn), arrow_lossless=True).read_all()
+    table.validate(full=True)
+    expected = sorted(case.answer(cases_db).split(b"\n")[: table.num_rows])
+    if case.name in NOT_STORABLE:
+        text = b"".join(block_text(import_batch(None, batch)) for batch in table.to_batches())
+    else:
+        names = [f"c{i}" for i in range(table.num_columns)]
+        types = [field.metadata[b"clickhouse.type"].decode() for field in table.schema]
+        definition = ", ".join(map(" ".join, zip(names, types, strict=True)))
+        cases_db.http(f"CREATE OR REPLACE TABLE copy ({definition}) ENGINE = Memory", **settings)
+        renamed = pa.schema(field.with_name(name) for field, name in zip(table.schema, names, strict=True))
+        insert_arrow(cases_db.url(**settings), "copy", pa.table(table.columns, schema=renamed))
+        text = cases_db.http("SELECT * FROM copy", **settings)
+    assert sorted(text.split(b"\n")[:-1]) == expected
 
 
 def test_buffers_are_shared_and_outlive_the_block(conn):

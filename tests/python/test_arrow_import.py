@@ -336,5 +336,5 @@ def test_a_result_streams_into_an_insert_unchanged(modern_db):
     )
     with chn.connect(db.url(arrow_lossless=True)) as conn:
         insert_arrow(db.url(), "copy", export_reader(conn.query("SELECT * FROM source")))
-    sql = "SELECT *, dynamicType(d), JSONAllPathsWithTypes(j), j.z, reinterpretAsInt32(t) FROM {} ORDER BY s"
+    sql = "SELECT *, dynamicType(d), JSONAllPathsWithTypes(j), j.z, toInt32(t) FROM {} ORDER BY s"
     assert db.sql(sql.format("copy")) == db.sql(sql.format("source")) != ""

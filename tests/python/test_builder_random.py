@@ -10,7 +10,7 @@ import pytest
 
 from support import ChnError, chn
 from support.arrow import export_batch, import_batch
-from support.random_types import random_type
+from support.random_types import Json, contains, random_type
 
 SEEDS = range(*map(int, os.environ.get("CHN_TEST_SEEDS", "0:20").split(":")))
 ROWS = 12
@@ -79,15 +79,9 @@ def test_the_server_reads_what_was_built(modern_db, seed):
     assert db.sql("SELECT count() FROM built") == str(4 * ROWS)
     for i, type_ in enumerate(types):
         # RowBinary shows the types within a Dynamic too, but has a JSON's paths in no fixed order.
-        form = "TabSeparated" if "JSON" in repr(_names_within(type_)) else "RowBinary"
+        form = "TabSeparated" if contains(type_, Json) else "RowBinary"
         built, expected = (
             db.http(f"SELECT c{i} FROM {table} FORMAT {form}", max_threads=1)
             for table in ("built", "expected")
         )
         assert built == expected, type_.name
-
-
-def _names_within(type_):
-    parts = [*getattr(type_, "members", []), *getattr(type_, "elements", [])]
-    parts += [type_.inner] if hasattr(type_, "inner") else []
-    return [type_.name, *map(_names_within, parts)]

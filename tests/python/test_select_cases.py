@@ -8,19 +8,10 @@ import pytest
 from conftest import own_database
 from servers import MODERN, NEWEST
 from support import blocks, chn, ffi, schema
-from support.cases import CASES, each_case
+from support.cases import CASES, NOT_STORABLE, STORAGE_SETTINGS, each_case
 from support.text import result_text
 
 NEWEST_REVISION = 54492
-STORAGE_SETTINGS = {
-    "allow_suspicious_fixed_string_types": 1,
-    "allow_suspicious_low_cardinality_types": 1,
-    "allow_suspicious_variant_types": 1,
-    "enable_nullable_tuple_type": 1,
-    "flatten_nested": 0,
-}
-# No table can have a column of type Nothing.
-NOT_STORABLE = {"nothing-null-and-empty-literals", "tuple-unnamed-and-single"}
 
 
 @pytest.fixture(scope="module")

@@ -37,3 +37,14 @@ CASES = [Case(**json.loads(line)) for line in (ROOT / "tests/data/select.jsonl")
 
 # Runs a test once for each case, as its argument `case`.
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+
+# For tables that hold the results of the cases.
+STORAGE_SETTINGS = {
+    "allow_suspicious_fixed_string_types": 1,
+    "allow_suspicious_low_cardinality_types": 1,
+    "allow_suspicious_variant_types": 1,
+    "enable_nullable_tuple_type": 1,
+    "flatten_nested": 0,
+}
+# No table can have a column of type Nothing.
+NOT_STORABLE = {"nothing-null-and-empty-literals", "tuple-unnamed-and-single"}

@@ -278,6 +278,12 @@ class Json:
             self.dynamic.fill(slot.add_child(path), [value.get(path) for value in values], rng)
 
 
+def contains(type_, kind):
+    parts = [*getattr(type_, "members", []), *getattr(type_, "elements", [])]
+    parts += [type_.inner] if hasattr(type_, "inner") else []
+    return type(type_) is kind or any(contains(part, kind) for part in parts)
+
+
 def _integer(rng):
     size, signed = rng.randrange(6), rng.random() < 0.5
     bits = 8 << size
@@ -349,7 +355,9 @@ def _never_null(rng, depth):
 
     def json_type():
         typed = rng.choice([_integer(rng), Nullable(String()), Array(_integer(rng))])
-        return Json(typed, Dynamic(_members(rng, depth), 32), rng.choice([0, 2, 100]))
+        # The server's RowBinary reader cannot take a Variant within a JSON.
+        members = [member for member in _members(rng, depth) if not contains(member, Variant)]
+        return Json(typed, Dynamic([String(), *members], 32), rng.choice([0, 2, 100]))
 
     def map_type():
         return Map(rng.choice([String(), LowCardinality(String()), _integer(rng)]), inner())
