@@ -37,8 +37,8 @@ func TestEachTypeHasItsGoValue(t *testing.T) {
 		"map('k', [1], 'k', [2])":             map[string][]uint8{"k": {1}},
 		"map([1], 2)":                         [][]any{{[]uint8{1}, uint8(2)}},
 		"(1, 'a', NULL)":                      []any{uint8(1), "a", nil},
-		"[1::Dynamic, 'a'::String, NULL]":     []any{int64(1), "a", nil},
-		`'{"a": {"b": 1}}'::JSON`:             `{"a":{"b":1}}`,
+		"[toInt64(1)::Dynamic, toString(2)::Dynamic, NULL]": []any{int64(1), "2", nil},
+		`'{"a": {"b": 1}}'::JSON`:                           `{"a":{"b":1}}`,
 	} {
 		var got any
 		check(db.QueryRow("SELECT " + expression).Scan(&got))

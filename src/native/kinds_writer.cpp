@@ -4,8 +4,6 @@
 #include "native/kind_stack.hpp"
 #include "native/value_writer.hpp"
 
-#include <algorithm>
-
 namespace chn {
 namespace {
 
@@ -19,17 +17,17 @@ struct Layers {
     std::vector<uint64_t> places; // sparse
 };
 
-bool has_json_text(const Column &column) {
-    return column.holds_json_text() ||
-           std::any_of(column.children.begin(), column.children.end(), has_json_text);
+// Servers send any type replicated, but fail on some containers that they are sent that way.
+bool has_plain_values(const Column &column) {
+    if (column.layout == CHN_LAYOUT_NULLABLE) return has_plain_values(column.children[0]);
+    const chn_type_kind kind = column.stored_type().kind;
+    return kind == CHN_TYPE_STRING ||
+           (column.layout == CHN_LAYOUT_FIXED && kind != CHN_TYPE_QBIT && kind != CHN_TYPE_NOTHING);
 }
 
 // Sends each run of equal rows once, if that halves their number.
 void try_replicated(Writing &writing, Layers &layers) {
     const Column &column = *layers.values;
-    // A server fails on a replicated Tuple when it writes a MergeTree part.
-    if (column.layout == CHN_LAYOUT_DICTIONARY || column.layout == CHN_LAYOUT_TUPLE || has_json_text(column))
-        return;
     std::vector<uint64_t> run_starts;
     Buffer previous;
     Buffer current;
@@ -47,15 +45,6 @@ void try_replicated(Writing &writing, Layers &layers) {
     layers.values = &writing.keep(take_rows(column, run_starts, writing.unlimited));
 }
 
-bool can_be_sparse(const Column &column, Revision revision) {
-    if (column.layout == CHN_LAYOUT_NULLABLE) {
-        return revision.has(Gate::sparse_nullable) && can_be_sparse(column.children[0], revision);
-    }
-    const chn_type_kind kind = column.stored_type().kind;
-    return kind == CHN_TYPE_STRING ||
-           (column.layout == CHN_LAYOUT_FIXED && kind != CHN_TYPE_QBIT && kind != CHN_TYPE_NOTHING);
-}
-
 bool is_gap(const Column &column, size_t row) {
     if (column.layout == CHN_LAYOUT_NULLABLE) return column.null_at(row);
     if (column.layout == CHN_LAYOUT_STRING) return column.string_at(row).empty();
@@ -65,7 +54,7 @@ bool is_gap(const Column &column, size_t row) {
 // Leaves out zeros, empty strings and NULLs, if they are half of the rows or more.
 void try_sparse(Writing &writing, Layers &layers) {
     const Column &column = *layers.values;
-    if (!can_be_sparse(column, writing.format.revision)) return;
+    if (column.layout == CHN_LAYOUT_NULLABLE && !writing.format.revision.has(Gate::sparse_nullable)) return;
     for (size_t row = 0; row < column.rows; row++) {
         if (!is_gap(column, row)) layers.places.push_back(row);
         if (layers.places.size() > column.rows / 2) return;
@@ -81,8 +70,10 @@ Layers choose_layers(Writing &writing, const Column &column) {
     layers.values = &column;
     layers.elements = column.rows;
     if (column.rows == 0) return layers;
-    if (writing.encodings.replicated && revision.has(Gate::replicated)) try_replicated(writing, layers);
-    if (writing.encodings.sparse && revision.has(Gate::sparse)) try_sparse(writing, layers);
+    if (has_plain_values(column)) {
+        if (writing.encodings.replicated && revision.has(Gate::replicated)) try_replicated(writing, layers);
+        if (writing.encodings.sparse && revision.has(Gate::sparse)) try_sparse(writing, layers);
+    }
     layers.kinds.detached =
         writing.encodings.detached && revision.has(Gate::detached) && column.layout != CHN_LAYOUT_TUPLE;
     return layers;

@@ -89,12 +89,14 @@ def test_go_from_git_and_from_a_module_archive(repository, server, tmp_path):
     folder.mkdir()
     shutil.copy(EXAMPLES["go"], folder)
     # The host is only a name for git to rewrite: nothing but file:// is allowed.
+    (tmp_path / "gitconfig").write_text(f"""
+        [url "file://{repository}"] insteadOf = https://example.test/libchnative
+        [protocol] allow = never
+        [protocol "file"] allow = always
+    """)
     from_git = {
         "GOPROXY": "direct",
-        "GIT_ALLOW_PROTOCOL": "file",
-        "GIT_CONFIG_COUNT": "1",
-        "GIT_CONFIG_KEY_0": f"url.file://{repository}.insteadOf",
-        "GIT_CONFIG_VALUE_0": "https://example.test/libchnative",
+        "GIT_CONFIG_GLOBAL": str(tmp_path / "gitconfig"),
         "GOMODCACHE": str(tmp_path / "first"),
     }
     from_archive = {
