@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from servers import ENGINES, MODERN, NEWEST, OLDEST, Endpoint, standard_server
+from servers.certificates import Authority
+from servers.proxies import nginx, nginx_location
 
 PREFIX = Path(os.environ.get("CHN_TEST_PREFIX", Path(__file__).resolve().parents[2] / "build" / "stage"))
 
@@ -137,3 +139,33 @@ def compile_c(tmp_path_factory):
         return Program(folder / "program")
 
     return build
+
+
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("certificates"))
+
+
+@pytest.fixture(scope="session")
+def nginx_url(engines, authority):
+    """`nginx_url(endpoint, **options)` leads to a shared server through nginx with TLS.
+
+    With `keep_alive=False`, nginx speaks HTTP/1.0 to the server and so cannot tell a response that was cut.
+    """
+    locations = [
+        nginx_location(f"/{engine}/{keep_alive}/", engines(engine).http_port, keep_alive=keep_alive)
+        for engine in ENGINES
+        for keep_alive in (True, False)
+    ]
+    with nginx(authority.issue("127.0.0.1"), "".join(locations)) as port:
+
+        def url(endpoint, keep_alive=True, **options):
+            options = {
+                "http_path": f"/{endpoint.engine}/{keep_alive}/",
+                "tls_ca_file": authority.file,
+                **options,
+            }
+            front = Endpoint(endpoint.engine, 0, port, endpoint.database)
+            return front.http_url(**options).replace("http", "https", 1)
+
+        yield url

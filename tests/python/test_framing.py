@@ -16,7 +16,8 @@ FRAMINGS = {
     "JSONEachPacketString": "application/x-ndjson; payload=string",
 }
 EVENTS, BASE64, STRING = FRAMINGS.values()
-TOTALS = "SELECT number % 3 AS k, count(), 'a/\"\\\\\\t\\x01é\\xE2\\x80\\xA8\\xFF' FROM numbers(9) GROUP BY k WITH TOTALS ORDER BY k"
+AWKWARD_TEXT = r"""'a/"\\\t\x01é\xE2\x80\xA8\xFF'"""
+TOTALS = f"SELECT number % 3 AS k, count(), {AWKWARD_TEXT} FROM numbers(9) GROUP BY k WITH TOTALS ORDER BY k"
 FINAL = {
     EVENTS: b'event: progress\ndata: {"result_rows":"1"}\n\n',
     BASE64: b'{"packet":"progress","progress":{"result_rows":"1"}}\n',
@@ -123,7 +124,8 @@ def test_every_split_and_every_cut(server, framing):
     [
         (
             EVENTS,
-            b": keep-alive\r\n\r\nevent: later\r\ndata: ?\r\n\r\nid: 7\r\nevent:data\r\ndata:YWI/\r\ndata: Yw==\r\n\r\n",
+            b": keep-alive\r\n\r\nevent: later\r\ndata: ?\r\n\r\n"
+            b"id: 7\r\nevent:data\r\ndata:YWI/\r\ndata: Yw==\r\n\r\n",
         ),
         (EVENTS, b"data: YWI/Yw==\nevent: data\n\n"),
         (BASE64, b'{"packet":"later","x":[1e3,{}]}\r\n\n{"query":0, "data":"YWI/Yw==", "packet":"data"}\n'),

@@ -25,7 +25,7 @@ def _run(
 
 
 def stunnel_service(identity: Identity, target_port: int, *lines: str) -> str:
-    """A service that ends TLS as `identity` and passes the bytes on. `lines` are more of stunnel's options."""
+    """A service that ends TLS as `identity` and passes the bytes on. `lines` are more options."""
     own = [f"cert = {identity.cert_file}", f"key = {identity.key_file}", f"connect = {HOST}:{target_port}"]
     return "\n".join([*own, *lines])
 

@@ -29,7 +29,7 @@ def block_text(block, default_zone="UTC", style=chn.TEXT_TSV):
         return formatter.rows(block, 0, block.rows()).encode(errors="surrogateescape")
 
 
-def result_text(result):
+def result_text(result, mask=chn.EVENT_DATA | chn.EVENT_TOTALS | chn.EVENT_EXTREMES):
     """What the server would send as TabSeparated: the rows, and after blank lines the totals and extremes."""
     wanted = chn.EVENT_DATA | chn.EVENT_TOTALS | chn.EVENT_EXTREMES
     parts = []
