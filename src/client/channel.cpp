@@ -12,7 +12,7 @@ int32_t wanted_readiness(bool wants_write) {
 } // namespace
 
 Channel::Channel(OriginPtr origin, const Host &host, const Address &address, int64_t connect_timeout_ms)
-    : origin_(std::move(origin)), host_(host), session_(origin_->make_session(host_)),
+    : origin_(std::move(origin)), host_(host), address_(address), session_(origin_->make_session(host_)),
       connect_timeout_ms_(connect_timeout_ms) {
     socket_.emplace(address, origin_->options().keep_alive.ms);
 }
@@ -20,7 +20,7 @@ Channel::Channel(OriginPtr origin, const Host &host, const Address &address, int
 Channel::Channel(OriginPtr origin, std::unique_ptr<Transport> own_transport)
     : origin_(std::move(origin)), host_(origin_->hosts().front()), own_transport_(std::move(own_transport)),
       session_(origin_->make_session(host_)) {
-    stack_layers(*own_transport_);
+    enter(Layer::tunnelling);
 }
 
 Channel::~Channel() {
@@ -34,19 +34,51 @@ Channel::~Channel() {
     }
 }
 
-void Channel::stack_layers(Transport &bottom) {
+// Skips the layers that the options do not ask for.
+void Channel::enter(Layer layer) {
     const Options &options = origin_->options();
-    if (origin_->tls()) tls_ = make_tls_transport(origin_->tls(), bottom, host_.name);
-    link_.emplace(
-        *session_, tls_ ? *tls_ : bottom,
-        LinkTimeouts{options.handshake_timeout.ms, options.send_timeout.ms, options.receive_timeout.ms});
-    state_ = tls_ ? State::securing : State::logging_in;
+    if (layer == Layer::tunnelling && !(origin_->proxy() != nullptr && origin_->tls()))
+        layer = Layer::securing;
+    if (layer == Layer::securing && !origin_->tls()) layer = Layer::ready;
+    layer_ = layer;
     open_deadline_.reset();
+    if (layer == Layer::tunnelling) tunnel_.emplace(host_.text(), origin_->proxy()->authorization);
+    if (layer == Layer::securing) tls_ = make_tls_transport(origin_->tls(), bottom(), host_.name);
+    if (layer != Layer::ready) return;
+
+    LinkTimeouts timeouts{options.handshake_timeout.ms, options.send_timeout.ms, options.receive_timeout.ms};
+    if (origin_->speaks_http()) timeouts.handshake_advice = "";
+    tunnel_.reset();
+    link_.emplace(*session_, tls_ ? *tls_ : bottom(), timeouts, state_ == State::logging_in);
+}
+
+bool Channel::reach(Instant now, Wait &wait) {
+    if (layer_ == Layer::connecting && !finish_connect(now, wait)) return false;
+    if (layer_ == Layer::tunnelling && !finish_tunnel(now, wait)) return false;
+    return layer_ != Layer::securing || finish_tls(now, wait);
+}
+
+void Channel::reconnect() {
+    if (!socket_) {
+        fail(CHN_ERR_NETWORK, "HTTP needs a new connection here, which the caller's transport cannot give");
+    }
+    socket_->end_by_reset(state_ > State::idle);
+    enter(Layer::connecting);
+    link_.reset();
+    tls_.reset();
+    socket_.emplace(address_, origin_->options().keep_alive.ms);
+    received_before_ = 0;
+    session_->transport_replaced();
+}
+
+bool Channel::freshen(Instant now, Wait &wait) {
+    if (!origin_->speaks_http() || !socket_) return true;
+    if (layer_ == Layer::ready && (!session_->trusts_transport(now - idle_since_) || disturbed()))
+        reconnect();
+    return reach(now, wait);
 }
 
 bool Channel::open(Instant now, Wait &wait) {
-    if (state_ == State::connecting && !finish_connect(now, wait)) return false;
-    if (state_ == State::securing && !finish_tls(now, wait)) return false;
     if (step(now, 0, wait).outcome != Advance::finished) return false;
     peer_ = std::make_shared<Peer>(Peer{session_->server(), host_.text()});
     opened_at_ = now;
@@ -56,7 +88,7 @@ bool Channel::open(Instant now, Wait &wait) {
 bool Channel::finish_connect(Instant now, Wait &wait) {
     if (!open_deadline_) open_deadline_ = deadline_after(now, connect_timeout_ms_);
     if (socket_->connected()) {
-        stack_layers(*socket_);
+        enter(Layer::tunnelling);
         return true;
     }
     if (now >= *open_deadline_) {
@@ -71,11 +103,26 @@ bool Channel::finish_connect(Instant now, Wait &wait) {
     return false;
 }
 
+bool Channel::finish_tunnel(Instant now, Wait &wait) {
+    const int64_t timeout = origin_->options().handshake_timeout.ms;
+    if (!open_deadline_) open_deadline_ = deadline_after(now, timeout);
+    if (tunnel_->open(bottom())) {
+        enter(Layer::securing);
+        return true;
+    }
+    if (now >= *open_deadline_) {
+        fail(CHN_ERR_TIMEOUT, "the proxy did not answer CONNECT in ", timeout, " ms (handshake_timeout_ms)");
+    }
+    if (socket_) wait.add(socket_->descriptor(), wanted_readiness(tunnel_->has_unsent()));
+    wait.until(*open_deadline_);
+    return false;
+}
+
 bool Channel::finish_tls(Instant now, Wait &wait) {
     const int64_t timeout = origin_->options().handshake_timeout.ms;
     if (!open_deadline_) open_deadline_ = deadline_after(now, timeout);
     if (tls_->handshake()) {
-        state_ = State::logging_in;
+        enter(Layer::ready);
         return true;
     }
     if (now >= *open_deadline_) {
@@ -117,7 +164,7 @@ void Channel::begin(State state) {
     state_ = state;
     settle_deadline_.reset();
     if (socket_) received_before_ = socket_->bytes_received();
-    link_->flush();
+    if (link_) link_->flush();
 }
 
 void Channel::become_idle(Instant now) {
@@ -142,7 +189,13 @@ void Channel::start_tables_status(std::vector<TableName> tables) {
 }
 
 Step Channel::step(Instant now, int32_t mask, Wait &wait) try {
+    if (!reach(now, wait)) return {};
     Step step = link_->step(now, mask);
+    while (step.outcome == Advance::needs_transport) {
+        reconnect();
+        if (!reach(now, wait)) return {};
+        step = link_->step(now, mask);
+    }
     if (step.outcome == Advance::finished) become_idle(now);
     if (step.outcome == Advance::needs_io) {
         if (socket_) wait.add(socket_->descriptor(), wanted_readiness(step.wants_write));
@@ -168,7 +221,19 @@ bool Channel::drop_operation() {
     if (state_ != State::running) return true;
     if (!session_->cancel()) return false;
     state_ = State::draining;
-    link_->flush();
+    if (!stops_by_request()) {
+        link_->flush();
+        return true;
+    }
+    // The answer may be here in full, which spares the socket. If not, the request to stop goes as far as it
+    // can.
+    try {
+        if (link_) link_->listen();
+        Wait unheeded;
+        step(monotonic_now(), 0, unheeded);
+    } catch (const Error &) {
+        return false;
+    }
     return true;
 }
 

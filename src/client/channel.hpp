@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/origin.hpp"
+#include "http/tunnel.hpp"
 #include "net/socket.hpp"
 #include "net/wait.hpp"
 
@@ -28,7 +29,7 @@ public:
 
     // TCP, TLS and the login. Returns true once all are done.
     bool open(Instant now, Wait &wait);
-    bool connecting() const { return state_ == State::connecting; }
+    bool connecting() const { return layer_ == Layer::connecting; }
 
     // Catches up with a dropped operation, and pings if the session is in doubt. Returns true once an
     // operation can start.
@@ -37,6 +38,10 @@ public:
     void doubt() { in_doubt_ = true; }
     // Gives settle() its full time again: the time for which nobody listened does not count.
     void resume_settling() { settle_deadline_.reset(); }
+
+    // For HTTP, replaces a socket that the peer has closed or soon will. Returns true once there is a sound
+    // one.
+    bool freshen(Instant now, Wait &wait);
 
     // These need a settled channel, and send what they can at once.
     void start_query(RequestPtr request, std::shared_ptr<QueryState> state);
@@ -57,6 +62,8 @@ public:
     bool disturbed() const { return socket_ && socket_->readable(); }
     // Whether the operation has received so much that the server could block on us if we stopped reading.
     bool streaming() const;
+    // Whether stopping the operation takes more than the bytes that drop_operation() has sent.
+    bool stops_by_request() const { return origin_->speaks_http(); }
     // Spares the read that follows a request too closely to find anything.
     void expect_silence();
 
@@ -67,10 +74,16 @@ public:
     Instant idle_since() const { return idle_since_; }
 
 private:
-    enum class State : uint8_t { connecting, securing, logging_in, idle, running, draining, pinging };
+    // How far the way to the server has been laid. An HTTP session may have it laid again in any state.
+    enum class Layer : uint8_t { connecting, tunnelling, securing, ready };
+    enum class State : uint8_t { logging_in, idle, running, draining, pinging };
 
-    void stack_layers(Transport &bottom);
+    void reconnect();
+    bool reach(Instant now, Wait &wait);
+    void enter(Layer layer);
+    Transport &bottom() { return socket_ ? *socket_ : *own_transport_; }
     bool finish_connect(Instant now, Wait &wait);
+    bool finish_tunnel(Instant now, Wait &wait);
     bool finish_tls(Instant now, Wait &wait);
     void begin(State state);
     void become_idle(Instant now);
@@ -78,17 +91,20 @@ private:
     OriginPtr origin_;
     Host host_;
     ProcessStamp process_;
-    State state_ = State::connecting;
+    Layer layer_ = Layer::connecting;
+    State state_ = State::logging_in;
 
+    Address address_;
     std::optional<Socket> socket_;
     std::unique_ptr<Transport> own_transport_;
+    std::optional<ProxyTunnel> tunnel_;
     std::unique_ptr<TlsTransport> tls_;
     std::unique_ptr<Session> session_;
     std::optional<Link> link_;
     std::shared_ptr<const Peer> peer_;
 
     int64_t connect_timeout_ms_ = 0;
-    std::optional<Instant> open_deadline_; // of the connect, then of the TLS handshake
+    std::optional<Instant> open_deadline_; // of the present layer
     std::optional<Instant> settle_deadline_;
     Instant opened_at_ = 0;
     Instant idle_since_ = 0;

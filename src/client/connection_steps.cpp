@@ -90,7 +90,7 @@ Advance Connection::run(Operation &operation, int32_t mask, Event &event, Instan
 // Returns true once there is a channel that can take a request.
 bool Connection::prepare(Instant now, Wait &wait) {
     if (lost_) fail(CHN_ERR_NETWORK, "the connection was lost earlier, and a new one is needed: ", *lost_);
-    if (channel_) return channel_->settle(now, wait);
+    if (channel_) return channel_->settle(now, wait) && channel_->freshen(now, wait);
     if (own_transport_) {
         opener_ = std::make_unique<Opener>(origin_, std::move(own_transport_));
     } else if (!opener_) {
@@ -101,7 +101,7 @@ bool Connection::prepare(Instant now, Wait &wait) {
     peer_ = channel_->peer();
     opener_.reset();
     driver_.forget_all_but(channel_->descriptor());
-    return true;
+    return channel_->freshen(now, wait);
 }
 
 void Connection::send_request(Operation &operation) {
@@ -135,7 +135,8 @@ bool Connection::wind_down(Operation &operation, Instant now, Wait &wait) {
         return operation.interruption(now).has_value();
     }
     const bool streaming = channel_->streaming();
-    const Instant limit = *operation.interrupted_at + (streaming ? streaming_grace_ms : quiet_grace_ms);
+    const Instant limit = *operation.interrupted_at +
+                          (streaming || channel_->stops_by_request() ? streaming_grace_ms : quiet_grace_ms);
     wait.until(limit);
     if (now >= limit && streaming) lose(operation.failure->message);
     return now >= limit;

@@ -73,7 +73,9 @@ Dialer::Outcome Dialer::advance(Attempt &attempt, Instant now, Wait &wait) try {
 }
 
 Dialer::Outcome Dialer::look_up(Attempt &attempt, Instant now, Wait &wait) {
-    if (!attempt.lookup) attempt.lookup.emplace(origin_->hosts()[attempt.host]);
+    const HttpProxy *proxy = origin_->proxy();
+    if (!attempt.lookup)
+        attempt.lookup.emplace(proxy != nullptr ? proxy->host : origin_->hosts()[attempt.host]);
     if (attempt.lookup->finished()) {
         const auto rest = queued_.begin();
         for (const Address &address : attempt.lookup->addresses())
@@ -101,8 +103,9 @@ int64_t Dialer::connect_timeout() const {
 void Dialer::record_failure(const Attempt &attempt, Error error, Instant now) {
     const Host &host = origin_->hosts()[attempt.host];
     const std::string address = attempt.address ? attempt.address->text() : host.name;
-    error.message =
-        concat(host.text(), address == host.name ? "" : concat(" (", address, ')'), ": ", error.message);
+    std::string route = address == host.name ? "" : concat(" (", address, ')');
+    if (origin_->proxy() != nullptr) route = " through the proxy " + origin_->proxy()->host.text();
+    error.message = concat(host.text(), route, ": ", error.message);
     // A refused login would be refused at the host's other addresses, and may count towards a lock-out.
     if (error.status == CHN_ERR_SERVER) {
         queued_.remove_if([&](const Attempt &queued) { return queued.host == attempt.host; });

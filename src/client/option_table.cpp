@@ -1,5 +1,7 @@
 #include "client/option_table.hpp"
 
+#include "client/url.hpp"
+
 namespace chn {
 
 namespace {
@@ -56,6 +58,29 @@ std::string get_compression(const Options &options) {
     return std::string(compression_names[index]);
 }
 
+constexpr std::string_view framing_names[] = {"auto", "none", "eventstream", "jsoneachpacketbase64",
+                                              "jsoneachpacketstring"};
+
+constexpr OptionField http_path_field{
+    [](Options &options, std::string_view text) { options.http.path = parse_path_option(text); },
+    [](const Options &options) { return options.http.path; }};
+
+constexpr OptionField http_header_field{[](Options &options, std::string_view text) {
+                                            if (trimmed(text).empty()) return options.http.headers.clear();
+                                            options.http.headers.push_back(parse_header_option(text));
+                                        },
+                                        [](const Options &options) {
+                                            return options.http.headers.empty()
+                                                       ? ""
+                                                       : options.http.headers.back().name;
+                                        }};
+
+constexpr OptionField http_proxy_field{
+    [](Options &options, std::string_view text) {
+        options.proxy = trimmed(text).empty() ? std::nullopt : std::optional(parse_proxy_url(text));
+    },
+    [](const Options &options) { return options.proxy ? options.proxy->host.text() : ""; }};
+
 constexpr bool is_secret = true;
 
 constexpr OptionRow option_rows[] = {
@@ -92,6 +117,19 @@ constexpr OptionRow option_rows[] = {
     {"tls_key_file", plain<&Options::tls, &TlsOptions::key_file>, "The client certificate's key.", "keyfile"},
     {"tls_key_password", plain<&Options::tls, &TlsOptions::key_password>, "That key's password.", "keypass",
      is_secret},
+
+    {"http_path", http_path_field, "For HTTP: the path under which a proxy serves ClickHouse."},
+    {"http_header", http_header_field,
+     "For HTTP: adds a header, given as `Name: value`. Empty text removes them all.", "", is_secret},
+    {"http_proxy", http_proxy_field, "For HTTP: a forward proxy, as `http://user:password@host:port`.", "",
+     is_secret},
+    {"framing", choice<framing_names, &Options::http, &HttpConfig::framing>,
+     "For HTTP: `none`, `EventStream`, `JSONEachPacketBase64` or `JSONEachPacketString`. `auto` is "
+     "`EventStream` where the server has it."},
+    {"session_id", plain<&Options::http, &HttpConfig::session_id>,
+     "For HTTP: the server's session. If it is empty, one is made when a statement such as `SET` needs it."},
+    {"session_timeout", plain<&Options::http, &HttpConfig::session_timeout>,
+     "For HTTP: idle seconds after which the server ends that session."},
 
     {"client_name", plain<&Options::client_name>, "The client's name in the server's logs.",
      "client_info_product"},
@@ -186,7 +224,8 @@ constexpr OptionRow option_rows[] = {
     {"max_block_columns", limit<&Limits::max_block_columns>, "The most columns in a block that is read."},
     {"max_block_bytes", limit<&Limits::max_block_bytes>, "The most bytes in a block, once decoded."},
     {"max_string_bytes", limit<&Limits::max_string_bytes>, "The longest string that is read."},
-    {"max_frame_bytes", limit<&Limits::max_frame_bytes>, "The largest compression frame that is read."},
+    {"max_frame_bytes", limit<&Limits::max_frame_bytes>,
+     "The largest compression frame or HTTP framing packet that is read."},
     {"max_type_bytes", limit<&Limits::max_type_bytes>, "The longest type name."},
     {"max_type_depth", ranged<1, highest_max_type_depth, &Options::limits, &Limits::max_type_depth>,
      "The deepest nesting of types."},

@@ -2,6 +2,7 @@
 
 #include "arrow/options.hpp"
 #include "client/option_values.hpp"
+#include "http/config.hpp"
 #include "net/host.hpp"
 #include "net/ssh_signer.hpp"
 #include "net/tls.hpp"
@@ -11,6 +12,11 @@ namespace chn {
 
 enum class Protocol : uint8_t { native, http };
 enum class HostOrder : uint8_t { in_order, round_robin, random };
+
+struct HttpProxy {
+    Host host;
+    std::string authorization; // the header's value; empty for no login
+};
 
 // Everything that can be set by name. The initialisers are the defaults, and option_table.cpp has the names.
 struct Options {
@@ -24,6 +30,8 @@ struct Options {
     Credentials credentials;
     SshOptions ssh;
     TlsOptions tls;
+    HttpConfig http; // but for what depends on the host
+    std::optional<HttpProxy> proxy;
 
     std::string client_name = "libchnative";
     std::string client_hostname;

@@ -1,5 +1,6 @@
 #include "client/origin.hpp"
 
+#include "http/http_session.hpp"
 #include "net/crypto.hpp"
 #include "protocol/native_session.hpp"
 
@@ -54,12 +55,13 @@ SessionConfig Origin::session_config() {
     return config;
 }
 
-std::unique_ptr<Session> Origin::make_session(const Host & /*host*/) {
-    switch (options_.protocol) {
-    case Protocol::native: return make_native_session(session_config());
-    case Protocol::http: break;
-    }
-    fail(CHN_ERR_UNSUPPORTED, "this build has no HTTP transport: use a clickhouse:// URL");
+std::unique_ptr<Session> Origin::make_session(const Host &host) {
+    if (!speaks_http()) return make_native_session(session_config());
+    HttpConfig http = options_.http;
+    http.host = host.text();
+    http.through_proxy = proxy() != nullptr && !options_.secure;
+    if (http.through_proxy) http.proxy_authorization = proxy()->authorization;
+    return make_http_session(session_config(), std::move(http));
 }
 
 } // namespace chn

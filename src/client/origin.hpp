@@ -18,6 +18,10 @@ public:
     const std::shared_ptr<TlsContext> &tls() const { return tls_; }
     MemoryPtr memory();
 
+    bool speaks_http() const { return options_.protocol == Protocol::http; }
+    // Null unless sockets go to a proxy, and not to the hosts.
+    const HttpProxy *proxy() const { return speaks_http() && options_.proxy ? &*options_.proxy : nullptr; }
+
     // A session of the options' protocol with `host`, in its handshake.
     std::unique_ptr<Session> make_session(const Host &host);
 

@@ -1,5 +1,7 @@
 #include "client/url.hpp"
 
+#include "http/request_head.hpp"
+
 #include <algorithm>
 
 namespace chn {
@@ -103,6 +105,24 @@ void apply_pair(std::string_view pair, Options &options) {
 }
 
 } // namespace
+
+HttpProxy parse_proxy_url(std::string_view url) {
+    url = trimmed(url);
+    if (lower_case(url).starts_with("http://")) url.remove_prefix(std::string_view("http://").size());
+    if (url.ends_with('/')) url.remove_suffix(1);
+    const size_t at_sign = url.rfind('@');
+    std::string_view login = at_sign == std::string_view::npos ? "" : url.substr(0, at_sign);
+    if (url.find('/') != std::string_view::npos || url.find(',', login.size()) != std::string_view::npos) {
+        fail(CHN_ERR_OPTION, "takes one proxy, as http://host:port or http://user:password@host:port");
+    }
+    HttpProxy proxy{parse_hosts(url.substr(at_sign + 1)).front(), ""};
+    if (proxy.host.port == 0) proxy.host.port = 80;
+    if (login.empty()) return proxy;
+    const std::string user = percent_decoded(take_until(login, ":"), "proxy user");
+    take_prefix(login, ":");
+    proxy.authorization = basic_authorization(user, percent_decoded(login, "proxy password"));
+    return proxy;
+}
 
 Options parse_url(std::string_view url) {
     if (url.size() > longest_url) fail(CHN_ERR_OPTION, "the URL is longer than ", longest_url, " bytes");

@@ -248,6 +248,9 @@ void HttpSession::end_query(int32_t mask) {
 // Returns whether the operation goes on, or has ended well, in spite of the error.
 bool HttpSession::survive(Error &error) {
     if (error.status == CHN_ERR_NETWORK && exchanges_.repeat_elsewhere()) return true;
+    if (error.status == CHN_ERR_NETWORK && stage_ == Stage::greeting) {
+        error.message += "; a port that expects TLS does that (use https://)";
+    }
     const int32_t code = server_code_of(error);
     if (stage_ == Stage::greeting && asked_layout_.number() != 0 &&
         (code == unknown_setting_code || code == read_only_code)) {

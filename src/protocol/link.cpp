@@ -9,8 +9,8 @@ constexpr size_t pieces_in_a_send = 64;
 
 } // namespace
 
-Link::Link(Session &session, Transport &transport, const LinkTimeouts &timeouts)
-    : session_(session), transport_(transport), timeouts_(timeouts) {}
+Link::Link(Session &session, Transport &transport, const LinkTimeouts &timeouts, bool in_handshake)
+    : session_(session), transport_(transport), timeouts_(timeouts), in_handshake_(in_handshake) {}
 
 Step Link::step(Instant now, int32_t mask) {
     if (!started_) started_ = now;
@@ -18,8 +18,13 @@ Step Link::step(Instant now, int32_t mask) {
         return run(now, mask);
     } catch (Error &error) {
         waiting_since_.reset();
+        const bool is_network = error.status == CHN_ERR_NETWORK;
+        if ((send_failure_ || closed_ || is_network) && session_.outlives_transport()) {
+            if (is_network) return {Advance::needs_transport, {}};
+            throw;
+        }
         if (send_failure_ || closed_) error.connection_alive = false;
-        if (send_failure_ && error.status == CHN_ERR_NETWORK) throw Error(*send_failure_);
+        if (send_failure_ && is_network) throw Error(*send_failure_);
         throw;
     }
 }
@@ -105,8 +110,7 @@ Step Link::wait(Instant now) {
     if (now < deadline) return {Advance::needs_io, {}, true, sending, deadline};
     if (in_handshake_) {
         fail(CHN_ERR_TIMEOUT, "the server did not finish the handshake in ", timeouts_.handshake,
-             " ms (handshake_timeout_ms); ClickHouse's HTTP port is silent like that, and its native port is "
-             "usually 9000, or 9440 with TLS");
+             " ms (handshake_timeout_ms)", timeouts_.handshake_advice);
     }
     if (sending) fail(CHN_ERR_TIMEOUT, "the server took no bytes for ", timeouts_.send, " ms (send_timeout)");
     fail(CHN_ERR_TIMEOUT, "the server sent nothing for ", timeouts_.receive, " ms (receive_timeout)");

@@ -21,6 +21,8 @@ struct LinkTimeouts {
     int64_t handshake = 0; // handshake_timeout_ms, for all of it
     int64_t send = 0;      // send_timeout, for each wait
     int64_t receive = 0;   // receive_timeout, for each wait
+    const char *handshake_advice = "; ClickHouse's HTTP port is silent like that, and its native port is "
+                                   "usually 9000, or 9440 with TLS";
 };
 
 struct Step {
@@ -37,8 +39,8 @@ struct Step {
 // counts, so a slow consumer is not taken for a dead server.
 class Link {
 public:
-    // Both must outlive the link.
-    Link(Session &session, Transport &transport, const LinkTimeouts &timeouts);
+    // Both must outlive the link. An HTTP session may have finished its handshake on an earlier one.
+    Link(Session &session, Transport &transport, const LinkTimeouts &timeouts, bool in_handshake = true);
 
     // Does a bounded amount of work, without blocking. After a failed send, the server's own explanation is
     // preferred if it can still be read.
@@ -46,6 +48,8 @@ public:
 
     // Sends what can be sent at once, and reads nothing. Failures are kept for step().
     void flush();
+    // Receives once, without advancing the session.
+    void listen() { receive(); }
 
 private:
     Step run(Instant now, int32_t mask);
@@ -61,7 +65,7 @@ private:
     std::optional<Instant> started_;
     std::optional<Instant> waiting_since_;
     std::optional<Error> send_failure_;
-    bool in_handshake_ = true;
+    bool in_handshake_;
     bool sent_since_receive_ = false;
     bool closed_ = false;
 };
