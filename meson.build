@@ -17,6 +17,10 @@ add_project_arguments(
   '-DCHN_VERSION_PATCH=' + version_parts[2],
   language: 'cpp',
 )
+if cpp.get_id() == 'clang'
+  # It warns of a deprecated call inside libstdc++ 12's own stable_sort.
+  add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+endif
 
 libuv = dependency('libuv')
 lz4 = dependency('liblz4')
