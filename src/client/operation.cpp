@@ -27,19 +27,18 @@ std::optional<Error> Operation::interruption(Instant now) const {
                  concat("the operation did not end in ", timeout_ms, " ms (operation_timeout_ms)"));
 }
 
-void Operation::set_failure(Error error) {
+void Operation::set_failure(Error cause) {
+    Error &error = failure.emplace(std::move(cause));
     error.retry_safe = had_no_effect(*this);
-    if (!error.retry_safe && error.status != CHN_ERR_SERVER) {
-        const bool all_sent = state->rows_sent ? state->end_sent : is_insert_statement(request->sql);
-        if (all_sent && lost_the_reply(error)) {
-            error.status = CHN_ERR_OUTCOME_UNKNOWN;
-            error.message = "outcome unknown: the insert was sent, but " + error.message;
-        } else if (state->rows_sent) {
-            error.message += "; rows that were already sent may have been stored";
-        }
-    }
-    failure = std::move(error);
     phase = Phase::failing;
+    if (error.retry_safe || error.status == CHN_ERR_SERVER) return;
+    const bool all_sent = state->rows_sent ? state->end_sent : is_insert_statement(request->sql);
+    if (all_sent && lost_the_reply(error)) {
+        error.status = CHN_ERR_OUTCOME_UNKNOWN;
+        error.message = "outcome unknown: the insert was sent, but " + error.message;
+    } else if (state->rows_sent) {
+        error.message += "; rows that were already sent may have been stored";
+    }
 }
 
 } // namespace chn

@@ -34,7 +34,7 @@ struct Operation {
     std::optional<Error> interruption(Instant now) const;
 
     // Keeps the error, with what is known of the operation's effect.
-    void set_failure(Error error);
+    void set_failure(Error cause);
 
     // Whether the operation has ended. Throws its failure, if it ended in one.
     bool succeeded() const {

@@ -1,5 +1,7 @@
 #include "net/event_loop.hpp"
 
+#include <atomic>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -15,29 +17,40 @@ struct EventLoop::Handles {
 
 namespace {
 
-// libuv aborts when it closes a descriptor from 0 to 2, so free ones are filled while it opens its own. It
-// aborts too if its first loop finds none left, so some are tried here, where failing is harmless.
+// libuv aborts when it closes a descriptor from 0 to 2, so the free ones are filled for as long as any thread
+// is making a loop.
 class LowDescriptorsFilled {
 public:
     LowDescriptorsFilled() {
-        const std::array spare{make_bell(), make_bell(), make_bell()};
-        while (count_ < filled_.size()) {
-            const int fd = eventfd(0, EFD_CLOEXEC);
-            if (fd > STDERR_FILENO) close(fd);
-            if (fd < 0 || fd > STDERR_FILENO) break;
-            filled_[count_++] = fd;
+        const auto lock = lock_shared_state();
+        users_++;
+        for (int fd = 0; fd <= STDERR_FILENO && count_ < filled_.size(); fd++) {
+            if (fcntl(fd, F_GETFD) >= 0) continue;
+            const int filler = eventfd(0, EFD_CLOEXEC);
+            if (filler >= 0) filled_[count_++] = filler;
         }
     }
     LowDescriptorsFilled(const LowDescriptorsFilled &) = delete;
     LowDescriptorsFilled &operator=(const LowDescriptorsFilled &) = delete;
     ~LowDescriptorsFilled() {
-        for (size_t i = 0; i < count_; i++) close(filled_[i]);
+        const auto lock = lock_shared_state();
+        if (--users_ != 0) return;
+        while (count_ != 0) close(filled_[--count_]);
     }
 
 private:
-    std::array<int, STDERR_FILENO + 1> filled_{};
-    size_t count_ = 0;
+    static inline std::array<int, STDERR_FILENO + 1> filled_{};
+    static inline size_t count_ = 0;
+    static inline size_t users_ = 0;
 };
+
+std::atomic<bool> made_a_loop{false};
+
+// libuv aborts if its first loop finds no descriptors left for a global pipe. Failing here is harmless.
+void require_spare_descriptors() {
+    if (made_a_loop) return;
+    const std::array spare{make_bell(), make_bell(), make_bell()};
+}
 
 // pthread_cancel must not unwind out of a destructor.
 class ThreadCancelDeferred {
@@ -81,10 +94,13 @@ void set_timer(uv_timer_t &timer, Instant deadline, uv_timer_cb callback) {
 
 EventLoop::EventLoop() : handles_(std::make_unique<Handles>()) {
     const ThreadCancelDeferred deferred;
-    // Another thread that is making a loop must not free a low descriptor meanwhile.
-    const auto lock = lock_shared_state();
+    require_spare_descriptors();
     const LowDescriptorsFilled filled;
-    check_uv(uv_loop_init(&handles_->loop));
+    const int status = uv_loop_init(&handles_->loop);
+    // After a failure, libuv 1.44 leaves its epoll set open.
+    if (status < 0 && uv_backend_fd(&handles_->loop) > STDERR_FILENO) close(uv_backend_fd(&handles_->loop));
+    check_uv(status);
+    made_a_loop = true;
     // Neither can fail on a loop that has been made.
     uv_timer_init(&handles_->loop, &handles_->limit);
     uv_async_init(&handles_->loop, &handles_->waker, nullptr);

@@ -10,7 +10,7 @@
 namespace chn {
 namespace {
 
-// An operation that moves less keeps its buffers for the next one.
+// An operation that moves less keeps its codecs and its send buffer for the next one.
 constexpr uint64_t small_operation_bytes = uint64_t{32} << 10;
 
 // Runs `check`, and marks its failure as one that did no harm.
@@ -263,6 +263,7 @@ void NativeSession::begin(Awaited awaited) {
 Advance NativeSession::finish() {
     if (sent_much_) sender_.shrink();
     if (receiver_.bytes_received() - received_before_ > small_operation_bytes) receiver_.shrink();
+    receiver_.return_buffers();
     reply_.reset();
     stream_.reset();
     phase_ = Phase::idle;

@@ -90,6 +90,12 @@ bool Receiver::framing_complete() {
     return chunks_->between_packets() || has_unread();
 }
 
+void Receiver::return_buffers() {
+    in_.shrink();
+    if (chunks_) chunks_->shrink();
+    if (frames_) frames_->plain().shrink();
+}
+
 void Receiver::shrink() {
     // Forgets, too, how far ahead the last column wanted to read.
     if (!has_unread()) in_.reset();

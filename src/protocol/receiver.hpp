@@ -42,6 +42,8 @@ public:
     bool framing_complete();
     bool has_unread() const { return in_.available() != 0; }
     uint64_t bytes_received() const { return received_; }
+    // Cheap enough for the end of every operation: the next one takes them from the free list again.
+    void return_buffers();
     void shrink();
 
 private:
