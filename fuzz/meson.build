@@ -8,6 +8,7 @@ fuzz_targets = [
   'packets',
   'type_binary',
   'type_text',
+  'url',
 ]
 
 foreach name : fuzz_targets

@@ -8,7 +8,15 @@ from support import ROOT
 
 # What an example takes after the URL, and what it must then print.
 SUM = (["SELECT number FROM system.numbers LIMIT 100000"], "4999950000\n")
-ARGUMENTS = {"sum.c": SUM}
+MILLION = ([], "1000000 rows\n")
+ARGUMENTS = {
+    "sum.c": SUM,
+    "poll.c": MILLION,
+    "libuv.c": MILLION,
+    "transport.c": MILLION,
+    "epoll.c": ([], "4000000 rows\n"),
+    "loop.c": ([], "10 rows\n"),
+}
 
 
 def examples():

@@ -8,6 +8,7 @@ unit_sources = files(
   'frames_test.cpp',
   'lz4_test.cpp',
   'packet_test.cpp',
+  'pool_test.cpp',
   'scan_test.cpp',
   'session_test.cpp',
 )
