@@ -17,13 +17,11 @@ def main() -> None:
     # Unless it believes itself interactive, the engine aborts at the first failed login.
     _, terminal = os.openpty()
     os.dup2(terminal, 0)
-    sys.path.insert(0, sys.argv[1])
 
-    # Importing chdb opens a connection of its own, which must not see our config.xml.
-    folder = os.getcwd()
-    os.chdir(sys.argv[1])
-    engine = importlib.import_module("chdb._chdb")
-    os.chdir(folder)
+    # The package opens a connection as it is imported, which would leave logging off for the whole process.
+    # So its extension module is loaded alone.
+    sys.path.insert(0, os.path.join(sys.argv[1], "chdb"))
+    engine = importlib.import_module("_chdb")
     sys.exit(engine.query(STATEMENTS).error_message())
 
 

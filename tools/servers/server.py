@@ -3,7 +3,7 @@
 import shutil
 import signal
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -20,7 +20,8 @@ class Server(Endpoint):
     """A throw-away server, which runs inside a `with` block.
 
     `send` and `recv` are the server's chunked modes. `config`, `users` and `profile` are XML to add to
-    config.xml, to the list of users and to the default profile. Changes take effect at the next start.
+    config.xml, to the list of users and to the default profile. `access` is XML for other profiles, quotas
+    and roles, by the name of their list. Changes take effect at the next start.
     """
 
     def __init__(
@@ -32,11 +33,13 @@ class Server(Endpoint):
         config: str = "",
         users: str = "",
         profile: str = "",
+        access: Mapping[str, str] | None = None,
     ) -> None:
         tcp_port, http_port = free_ports(2)
         super().__init__(engine, tcp_port, http_port)
         self.send, self.recv = send, recv
         self.config, self.users, self.profile = config, users, profile
+        self.access = access or {}
         self.members: Sequence[Endpoint] = [self]
         self.folder = Path(tempfile.mkdtemp(prefix=f"chnative-{engine}-"))
         self._child: Child | None = None
@@ -130,8 +133,9 @@ class Server(Endpoint):
             for name, password in PASSWORDS.items()
         )
         return f"""
-            <profiles><default>{self.profile}</default></profiles>
-            <quotas><default/></quotas>
+            <profiles><default>{self.profile}</default>{self.access.get("profiles", "")}</profiles>
+            <quotas><default/>{self.access.get("quotas", "")}</quotas>
+            <roles>{self.access.get("roles", "")}</roles>
             <users>{users}{self.users}</users>
         """
 
