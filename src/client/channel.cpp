@@ -174,6 +174,12 @@ void Channel::become_idle(Instant now) {
 }
 
 void Channel::start_query(RequestPtr request, std::shared_ptr<QueryState> state) {
+    // The server checks a signed query's user against the address in the query, not the socket's.
+    if (signs_queries_ && socket_ && request->initial_address == Request().initial_address) {
+        auto addressed = std::make_shared<Request>(*request);
+        addressed->initial_address = socket_->own_address();
+        request = std::move(addressed);
+    }
     session_->start_query(std::move(request), std::move(state));
     begin(State::running);
 }

@@ -110,6 +110,7 @@ private:
     Instant idle_since_ = 0;
     uint64_t received_before_ = 0;
     bool in_doubt_ = false;
+    const bool signs_queries_ = origin_->has_cluster_secret();
 };
 
 using ChannelPtr = std::unique_ptr<Channel>;

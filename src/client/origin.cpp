@@ -21,6 +21,11 @@ void Origin::set_credentials(const Options &options) {
     credentials_.swap(replacement);
 }
 
+bool Origin::has_cluster_secret() const {
+    const auto lock = lock_shared_state();
+    return !credentials_->cluster_secret.empty();
+}
+
 MemoryPtr Origin::memory() {
     MemoryPtr parents;
     const auto lock = lock_shared_state();

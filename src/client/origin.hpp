@@ -27,6 +27,7 @@ public:
 
     // For sessions that are made from now on.
     void set_credentials(const Options &options);
+    bool has_cluster_secret() const;
 
 private:
     SessionConfig session_config();

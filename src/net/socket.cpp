@@ -74,6 +74,18 @@ bool Socket::connected() {
     return true;
 }
 
+std::string Socket::own_address() const {
+    Address own;
+    own.size = sizeof own.storage;
+    if (getsockname(descriptor_->fd(), reinterpret_cast<sockaddr *>(&own.storage), &own.size) != 0) {
+        fail(CHN_ERR_NETWORK, "the socket has no address of its own (errno ", errno, ')');
+    }
+    // The port lies at the same place for IPv4 and IPv6. A scope means nothing to the peer.
+    const uint16_t port = ntohs(load<sockaddr_in>(&own.storage).sin_port);
+    const std::string name = own.text();
+    return Host{name.substr(0, name.find('%')), port}.text();
+}
+
 bool Socket::readable() const {
     return poll_now(POLLIN) != 0;
 }

@@ -24,6 +24,9 @@ public:
     const DescriptorPtr &descriptor() const { return descriptor_; }
     uint64_t bytes_received() const { return bytes_received_; }
 
+    // Once connected: this end's address and port, as in a URL.
+    std::string own_address() const;
+
     // Whether bytes, the peer's close or an error are there to be read.
     bool readable() const;
 

@@ -17,7 +17,7 @@ public:
     // For the present query:
     bool binary_types_from_server() const;
     bool binary_types_to_server() const;
-    // Before the server has parsed the SQL, its SETTINGS clause has no effect.
+    // Over HTTP, external tables are read before the SQL is parsed, so its SETTINGS clause has no effect.
     bool binary_types_in_externals() const;
     const std::string &session_time_zone() const { return query_[time_zone].value; }
 

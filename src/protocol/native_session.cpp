@@ -276,14 +276,15 @@ Advance NativeSession::finish() {
 void NativeSession::fail_closed() const {
     if (failure_) throw Error(*failure_);
     const bool silent = receiver_.bytes_received() == received_before_;
+    const char *secret_hint = silent && login_.uses_secret()
+                                  ? "; it does that if the cluster, its secret or the user is wrong"
+                                  : "";
     if (in_handshake()) {
-        fail(CHN_ERR_NETWORK, "the server closed the connection during the handshake",
+        fail(CHN_ERR_NETWORK, "the server closed the connection during the handshake", secret_hint,
              silent ? "; a port that expects TLS does that (use clickhouses:// or secure=true)" : "");
     }
     fail(CHN_ERR_NETWORK, "the server closed the connection ",
-         silent ? "without answering" : "before the end of its answer",
-         silent && login_.uses_secret() ? "; it does that if the cluster, its secret or the user is wrong"
-                                        : "");
+         silent ? "without answering" : "before the end of its answer", secret_hint);
 }
 
 void NativeSession::start_query(RequestPtr request, std::shared_ptr<QueryState> state) {
@@ -297,7 +298,7 @@ void NativeSession::start_query(RequestPtr request, std::shared_ptr<QueryState> 
     if (login_.uses_secret()) envelope_.secret_hash = login_.sign_query(*request, envelope_.client, server_);
     state->time_zone = known_.session_time_zone().empty() ? server_.time_zone : known_.session_time_zone();
     receiver_.format.binary_types = known_.binary_types_from_server();
-    sender_.format.binary_types = known_.binary_types_in_externals();
+    sender_.format.binary_types = known_.binary_types_to_server();
 
     // Half a packet must never be followed by another, should memory run out.
     phase_ = Phase::broken;
@@ -343,7 +344,6 @@ void NativeSession::write_block(BlockPtr block) {
     if (outgoing.block->rows == 0) return;
     reply_->state().rows_sent = true;
     sent_much_ = true;
-    sender_.format.binary_types = known_.binary_types_to_server();
     sender_.send_rows(std::move(outgoing));
 }
 
