@@ -268,6 +268,25 @@ def test_cat_takes_a_zone_and_limits(chnative, server):
     assert "max_block_rows" in message(cat("--option", "max_block_rows=1"))
 
 
+def test_raw_formats_pass_over_http(chnative, db):
+    db.sql(TABLE)
+    sql = ROWS.replace("5000", "50000")
+    csv = chnative("query", db.http_url(), sql, "--raw", "CSVWithNames").stdout
+    assert csv == db.http(f"{sql} FORMAT CSVWithNames")
+    chnative("insert", db.http_url(), "INSERT INTO t", "--raw", "CSVWithNames", input=csv)
+    assert db.http("SELECT * FROM t ORDER BY n") == db.http(sql)
+    assert "HTTP" in message(chnative("query", db.url(), sql, "--raw", "CSV", check=False))
+
+
+def test_native_blocks_pass_over_http(chnative, db):
+    db.sql(TABLE)
+    assert chnative("query", db.http_url(), ROWS).stdout == db.http(ROWS)
+    chnative("insert", db.http_url(), "INSERT INTO t", input=db.http(f"{ROWS} FORMAT Native"))
+    assert db.http("SELECT * FROM t ORDER BY n") == db.http(ROWS)
+    in_tokyo = chnative("query", db.http_url(session_timezone="Asia/Tokyo"), "SELECT toDateTime(0)")
+    assert in_tokyo.stdout == b"1970-01-01 09:00:00\n"
+
+
 @pytest.mark.parametrize("output_format", ["tsv", "pretty", "native"])
 def test_output_that_cannot_be_written(chnative, server, output_format):
     arguments = ["query", server.url(), "SELECT 1", "--format", output_format]
