@@ -79,7 +79,16 @@ bool Channel::freshen(Instant now, Wait &wait) {
 }
 
 bool Channel::open(Instant now, Wait &wait) {
-    if (step(now, 0, wait).outcome != Advance::finished) return false;
+    try {
+        if (step(now, 0, wait).outcome != Advance::finished) return false;
+    } catch (Error &error) {
+        const bool met_silence = error.status == CHN_ERR_NETWORK && socket_ && socket_->bytes_received() == 0;
+        if (met_silence && !origin_->tls() && error.message.find("TLS") == std::string::npos) {
+            error.message += concat("; a port that expects TLS does that (use ",
+                                    origin_->speaks_http() ? "https://" : "clickhouses://", ')');
+        }
+        throw;
+    }
     peer_ = std::make_shared<Peer>(Peer{session_->server(), host_.text()});
     opened_at_ = now;
     return true;

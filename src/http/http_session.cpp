@@ -105,8 +105,7 @@ private:
     std::optional<ActiveStream> stream_;
     std::optional<Reply> reply_;
     std::deque<Event> events_;
-    std::string insert_sql_;
-    std::optional<OpenInsert> insert_; // refers to insert_sql_
+    std::optional<OpenInsert> insert_; // refers to the request's SQL
     bool is_raw_ = false;
     bool was_answered_ = false;
 
@@ -179,6 +178,11 @@ void HttpSession::absorb(Download::Piece &piece, int32_t mask) {
     case CHN_PACKET_EXTREMES: absorb_block(ServerCode::extremes, std::move(piece.block)); break;
     case CHN_PACKET_PROGRESS:
         absorb_progress(piece.json, state);
+        // A framed insert counts what it wrote as its result.
+        if (calls_.kind() == StatementKind::insert && state.progress.written_rows == 0) {
+            state.progress.written_rows = state.profile.rows;
+            state.progress.written_bytes = state.profile.bytes;
+        }
         events_.push_back({CHN_EVENT_PROGRESS, nullptr});
         break;
     case CHN_PACKET_LOG:
@@ -248,9 +252,6 @@ void HttpSession::end_query(int32_t mask) {
 // Returns whether the operation goes on, or has ended well, in spite of the error.
 bool HttpSession::survive(Error &error) {
     if (error.status == CHN_ERR_NETWORK && exchanges_.repeat_elsewhere()) return true;
-    if (error.status == CHN_ERR_NETWORK && stage_ == Stage::greeting) {
-        error.message += "; a port that expects TLS does that (use https://)";
-    }
     const int32_t code = server_code_of(error);
     if (stage_ == Stage::greeting && asked_layout_.number() != 0 &&
         (code == unknown_setting_code || code == read_only_code)) {
@@ -316,12 +317,7 @@ void HttpSession::plan_query(const Request &request) {
     if (request.is_insert && (kind == StatementKind::select || kind == StatementKind::other_read)) {
         fail(CHN_ERR_MISUSE, "the statement returns rows and takes none: run it as a query");
     }
-    insert_sql_ = kind == StatementKind::insert ? request.sql : "";
-    insert_ = find_open_insert(insert_sql_);
-    if (!insert_ && request.is_insert && is_raw_) {
-        insert_sql_ = concat(before_semicolon(request.sql), " FORMAT ", request.raw_format);
-        insert_ = find_open_insert(insert_sql_);
-    }
+    insert_ = find_open_insert(request.sql);
     if (!insert_) return begin(Stage::running, calls_.query());
     if (!request.is_insert) {
         fail(CHN_ERR_MISUSE, "the statement waits for rows, which a query cannot send: run it as an insert");

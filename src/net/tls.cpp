@@ -241,7 +241,12 @@ private:
 
     void check(int code) {
         if (code == 0) return;
-        if (code == MBEDTLS_ERR_X509_CERT_VERIFY_FAILED) {
+        // A certificate for another use has a code of its own, and is told only by these flags.
+        const uint32_t faults = established_ ? 0 : mbedtls_ssl_get_verify_result(ssl_.get());
+        const bool misused =
+            faults != UINT32_MAX &&
+            (faults & (MBEDTLS_X509_BADCERT_KEY_USAGE | MBEDTLS_X509_BADCERT_EXT_KEY_USAGE)) != 0;
+        if (code == MBEDTLS_ERR_X509_CERT_VERIFY_FAILED || misused) {
             fail(CHN_ERR_TLS, "the server's certificate ", certificate_faults());
         }
         if (code == MBEDTLS_ERR_SSL_FATAL_ALERT_MESSAGE) {
@@ -286,7 +291,8 @@ private:
             cause = concat("it shares no TLS version with mbedTLS " MBEDTLS_VERSION_STRING ", which offers ",
                            MBEDTLS_VERSION_MAJOR < 3 ? "only 1.2" : "1.2 and 1.3");
         } else if (alert == MBEDTLS_SSL_ALERT_MSG_HANDSHAKE_FAILURE) {
-            cause = "it shares no cipher suite with us, or requires a client certificate (tls_cert_file)";
+            cause = "it shares no TLS version or cipher suite with us, or requires a client certificate "
+                    "(tls_cert_file)";
         } else if (alert == MBEDTLS_SSL_ALERT_MSG_UNRECOGNIZED_NAME) {
             cause = concat("it does not serve the name ", quoted(name_), " (see tls_server_name)");
         }

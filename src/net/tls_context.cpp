@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <system_error>
 #include <unistd.h>
 
@@ -73,8 +74,10 @@ std::string system_roots_file() {
 
 // mbedTLS's own error does not tell why a file could not be read.
 void require_tls_file(std::string_view option, const std::string &path) {
-    if (access(path.c_str(), R_OK) == 0) return;
-    const std::string cause = std::generic_category().message(errno);
+    struct stat status{};
+    const bool readable = access(path.c_str(), R_OK) == 0 && stat(path.c_str(), &status) == 0;
+    if (readable && !S_ISDIR(status.st_mode)) return;
+    const std::string cause = std::generic_category().message(readable ? EISDIR : errno);
     fail(CHN_ERR_TLS, "cannot read ", option, " ", quoted(path), ": ", cause);
 }
 

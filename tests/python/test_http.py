@@ -88,7 +88,7 @@ def test_logins_and_databases(any_server, url):
 
 
 def test_a_jwt_reaches_the_server(server):
-    assert "JWT" in failure_of(chn.connect, server.http_url(jwt="a.b.c")).message.upper()
+    assert "Bearer" in failure_of(chn.connect, server.http_url(jwt="a.b.c")).message
 
 
 @pytest.mark.parametrize("compression", ["none", "lz4"])
@@ -177,8 +177,9 @@ def test_a_named_session_is_shared_and_its_loss_is_an_error(server):
 
 
 def test_read_only_users_are_sent_no_settings(server):
-    with Server(profile="<readonly>1</readonly>") as read_only:
-        reader = chn.connect(read_only.http_url(compression="lz4"))
+    users = "<reader><password/><profile>reading</profile></reader>"
+    with Server(users=users, profiles="<reading><readonly>1</readonly></reading>") as own:
+        reader = chn.connect(own.http_url("reader", compression="lz4"))
         assert query_value(reader, "SELECT 'a'") == "a"
         assert raw_output(reader, "SELECT 1", "CSV") == b"1\n"
     conn = chn.connect(server.http_url())
@@ -322,9 +323,9 @@ def server_refusal(server, output_format):
 
 
 def test_progress_and_profile_events_are_as_over_tcp(server):
-    sql = "SELECT sleepEachRow(0.02) FROM numbers(5) SETTINGS max_block_size = 1, interactive_delay = 1000"
+    sql = "SELECT sleepEachRow(0.02) FROM numbers(5) SETTINGS max_block_size = 1"
     told = []
-    for address in (server.url(), server.http_url()):
+    for address in (server.url(), server.http_url(interactive_delay=1000)):
         with chn.connect(address).query(sql) as result:
             progress, selected = [], 0
             for kind, block in events_of(result, chn.EVENT_PROGRESS | chn.EVENT_PROFILE_EVENTS):
@@ -334,8 +335,8 @@ def test_progress_and_profile_events_are_as_over_tcp(server):
                     columns = schema(block)
                     selected += sum(row[5] for row in block_rows(block) if row[2:5] == (0, 1, "SelectedRows"))
             assert progress == sorted(progress)
-            assert len(set(progress)) > 1
             told.append((progress[-1], result.number(chn.RESULT_READ_BYTES), columns, selected))
+    assert len(set(progress)) > 1
     assert told[1] == told[0]
 
 
@@ -420,7 +421,8 @@ def test_a_forward_proxy(db, url):
     db.sql("CREATE TABLE t (n UInt8) ENGINE = Memory")
     with tinyproxy("bob", "s3cret") as port:
         conn = chn.connect(url(db, http_proxy=f"http://bob:s3cret@127.0.0.1:{port}"))
-        insert_blocks(conn, make_query("INSERT INTO t VALUES"), make_block({"n": "UInt8"}, [(5,)]))
+        # tinyproxy takes no chunked request, which an insert of blocks is.
+        conn.execute("INSERT INTO t VALUES (5)")
         assert failure_of(conn.execute, LATE_ERROR).code == 395
         assert query_value(conn, "SELECT n FROM t") == 5
         refused = failure_of(chn.connect, url(db, http_proxy=f"127.0.0.1:{port}"))

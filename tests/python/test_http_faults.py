@@ -178,7 +178,7 @@ def test_data_that_looks_like_a_trailer_is_data(scripted):
             b"HTTP/1.1 502 Bad Gateway\r\nContent-Type: text/html\r\n"
             b"Content-Length: 20\r\n\r\n<title>Oops</title>\n",
             "HTTP",
-            '502.*HTML.*"Oops"',
+            "502.*HTML.*'Oops'",
         ),
         (
             b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 6\r\n\r\nLog in",
@@ -189,7 +189,7 @@ def test_data_that_looks_like_a_trailer_is_data(scripted):
         (
             b"HTTP/1.1 302 Found\r\nLocation: /in?secret\r\nContent-Length: 0\r\n\r\n",
             "HTTP",
-            '302.*redirects to "/in"',
+            "302.*redirects to '/in'",
         ),
         (b"HTTP/1.1 204 No Content\r\n\r\n", "HTTP", "204"),
         (

@@ -31,11 +31,10 @@ def block_text(block, default_zone="UTC", style=chn.TEXT_TSV):
 
 def result_text(result, mask=chn.EVENT_DATA | chn.EVENT_TOTALS | chn.EVENT_EXTREMES):
     """What the server would send as TabSeparated: the rows, and after blank lines the totals and extremes."""
-    wanted = chn.EVENT_DATA | chn.EVENT_TOTALS | chn.EVENT_EXTREMES
     parts = []
     with result:
         while True:
-            status, (event, block) = call_with_status("chn_result_next", result, wanted)
+            status, (event, block) = call_with_status("chn_result_next", result, mask)
             if status == chn.DONE:
                 return b"".join(parts)
             if status == chn.OK:
