@@ -66,7 +66,10 @@ void Download::open(const ResponseHead &head) {
 Download::Outcome Download::read_refusal() {
     while (body_.available() < max_refusal_bytes && reader_.pump()) {
     }
-    if (body_.available() < max_refusal_bytes && !has_ended()) return Outcome::needs_bytes;
+    // A proxy that refuses a request unread ends its page by a reset, which would hide the status.
+    const bool is_enough = body_.available() >= max_refusal_bytes ||
+                           (head()->ends_at_close && body_.available() != 0 && !is_from_clickhouse(*head()));
+    if (!is_enough && !has_ended()) return Outcome::needs_bytes;
     throw error_from_refusal(*head(), body_.bytes());
 }
 

@@ -9,13 +9,6 @@ namespace {
 
 constexpr std::string_view exception_code_field = "X-ClickHouse-Exception-Code";
 
-bool is_from_clickhouse(const ResponseHead &head) {
-    constexpr std::string_view prefix = "X-ClickHouse-";
-    return std::ranges::any_of(head.fields, [&](const HttpField &field) {
-        return ascii::same_letters(std::string_view(field.name).substr(0, prefix.size()), prefix);
-    });
-}
-
 // Under compress=1 an error is in frames only if the server got far enough, and nothing says which.
 std::string without_frames(Bytes body) {
     Limits limits;
@@ -49,6 +42,13 @@ Error redirect_error(const ResponseHead &head) {
 }
 
 } // namespace
+
+bool is_from_clickhouse(const ResponseHead &head) {
+    constexpr std::string_view prefix = "X-ClickHouse-";
+    return std::ranges::any_of(head.fields, [&](const HttpField &field) {
+        return ascii::same_letters(std::string_view(field.name).substr(0, prefix.size()), prefix);
+    });
+}
 
 bool is_refusal(const ResponseHead &head) {
     return head.status != 200 || !head.field(exception_code_field).empty() || !is_from_clickhouse(head);

@@ -11,6 +11,7 @@ namespace chn {
 // No more of such a body is read.
 inline constexpr size_t max_refusal_bytes = size_t{1} << 20;
 
+bool is_from_clickhouse(const ResponseHead &head);
 bool is_refusal(const ResponseHead &head);
 
 // The body may be cut short, and may be in compression frames.

@@ -32,6 +32,8 @@ def test_rows_and_header_are_those_of_tcp(case, routes):
     # The server leaves totals and extremes out of Native, framed or not. In text they follow the rows.
     assert case.answer(db).startswith(rows)
     for conn in over_http:
-        result = case.start(conn)
-        assert schema(result.header()) == header
-        assert result_text(result) == rows
+        with case.start(conn) as result:
+            # Only the server's TCP handler heeds this setting.
+            keeps_dictionaries = "low_cardinality_allow_in_native_format" in case.settings
+            assert (schema(result.header()) == header) != keeps_dictionaries
+            assert result_text(result) == rows

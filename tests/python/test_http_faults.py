@@ -147,7 +147,8 @@ def test_every_split_succeeds_and_every_cut_fails(server, options):
 def test_a_late_exception_is_found_at_every_split(server, options):
     query = make_query(FAILING, setting_max_block_size=1, setting_send_profile_events=0)
     greeting, answer = record(server, query, **options)
-    assert answer.startswith(b"HTTP/1.1 200")
+    # So few compressed rows are still in the server's buffer, and it can answer with a status of failure.
+    assert answer.startswith(b"HTTP/1.1 200") == (options != VARIANTS[1])
     replay, parsed = Replay(greeting), chn.options_new(peer_url(1, **options))
     for place in range(answer.index(b"\r\n\r\n"), len(answer)):
         with pytest.raises(ChnError, match=r"server error 395: Value passed.*\(version [^)]*\)\)?$"):
