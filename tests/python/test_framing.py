@@ -90,7 +90,7 @@ def test_payloads_join_to_the_unframed_output(server, framing):
 
 @pytest.mark.parametrize("sql", [TOTALS, "SELECT number FROM numbers(200000)", "SET max_threads = 1"])
 def test_encoders_repeat_the_servers_bytes(server, framing, sql):
-    content_type, body = fetch(server, framing, sql)
+    content_type, body = fetch(server, framing, sql, send_logs_level="trace")
     assert encode(content_type, decode(content_type, [body])) == body
 
 

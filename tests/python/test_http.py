@@ -176,12 +176,30 @@ def test_a_named_session_is_shared_and_its_loss_is_an_error(server):
     assert (error.code, error.connection_alive) == (372, 0)
 
 
-def test_read_only_users_are_sent_no_settings(server):
+@pytest.fixture(scope="module")
+def own_server():
     users = "<reader><password/><profile>reading</profile></reader>"
-    with Server(users=users, profiles="<reading><readonly>1</readonly></reading>") as own:
-        reader = chn.connect(own.http_url("reader", compression="lz4"))
-        assert query_value(reader, "SELECT 'a'") == "a"
-        assert raw_output(reader, "SELECT 1", "CSV") == b"1\n"
+    with Server(users=users, access={"profiles": "<reading><readonly>1</readonly></reading>"}) as own:
+        yield own
+
+
+def test_logs_are_as_over_tcp(own_server):
+    told = []
+    for address in (own_server.url(), own_server.http_url()):
+        query = make_query("SELECT 'marker'", query_id=uuid.uuid4().hex, setting_send_logs_level="debug")
+        with chn.connect(address).start_query(query, None) as result:
+            logs = [block for _, block in events_of(result, chn.EVENT_LOG)]
+            [entry] = [row for block in logs for row in block_rows(block) if "marker" in row[7]]
+            assert abs(entry[0] - time.time()) < 600
+            assert entry[3] == result.text(chn.RESULT_QUERY_ID)
+        told.append((schema(logs[0]), entry[2], entry[5], entry[6]))
+    assert told[1] == told[0]
+
+
+def test_read_only_users_are_sent_no_settings(own_server, server):
+    reader = chn.connect(own_server.http_url("reader", compression="lz4"))
+    assert query_value(reader, "SELECT 'a'") == "a"
+    assert raw_output(reader, "SELECT 1", "CSV") == b"1\n"
     conn = chn.connect(server.http_url())
     conn.execute("SET readonly = 1")
     assert query_value(conn, "SELECT 'a'") == "a"
