@@ -29,32 +29,30 @@ def main(arguments: list[str]) -> int:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 8192), most_files))
 
-    sections = {}
+    complete = True
     with Server(NEWEST, profile=SERVER_PROFILE) as server, tempfile.TemporaryDirectory() as folder:
         runner = Runner(Workloads(server, options.scale, Path(folder)), options.repeats, Path(folder))
         suites = Suites(runner, ours, rivals, options.workloads, options.compression)
+        versions = [f"ClickHouse {server.sql('SELECT version()')}"]
+        versions += [f"{rival.name} {rival.version}" for rival in rivals if rival.version]
+        machine = f"{report.machine()}; {', '.join(versions)}. Medians of {options.repeats} runs."
+        print(machine)
         for name in options.suites:
             start = time.monotonic()
             try:
-                sections[name] = getattr(suites, name)()
-                print(f"\n{sections[name]}\n", flush=True)
-                say(f"{name} took {time.monotonic() - start:.0f} s")
+                tables = getattr(suites, name)()
             except (DevError, ServerError) as error:
                 say(f"{name} FAILED: {error}")
-        version = server.sql("SELECT version()")
-
-    complete = len(sections) == len(options.suites)
-    if "peers" in sections:
-        versions = [f"ClickHouse {version}", *(f"{r.name} {r.version}" for r in rivals if r.version)]
-        sections["machine"] = f"{report.machine()}; {', '.join(versions)}. Medians of {options.repeats} runs."
-        print(sections["machine"])
-    if options.write:
-        page = report.PAGE.read_text()
-        for name, content in sections.items():
-            page = report.replace_section(page, name, content)
-        report.PAGE.write_text(page)
-        if "peers" in sections:
-            report.CHART.write_text(bar_chart("Client CPU seconds (shorter is better)", suites.chart))
+                complete = False
+                continue
+            print(f"\n{tables}\n", flush=True)
+            say(f"{name} took {time.monotonic() - start:.0f} s")
+            # At once, so that a run that is interrupted keeps what it has measured.
+            if options.write:
+                report.write_section(name, tables)
+            if options.write and name == "peers":
+                report.write_section("machine", machine)
+                report.CHART.write_text(bar_chart("Client CPU seconds (shorter is better)", suites.chart))
     return 0 if complete else 1
 
 

@@ -15,8 +15,8 @@ MEASURE, WIRE, CLIENT = (PROGRAMS / name for name in ("measure", "wire", "client
 
 # What ch-go and clickhouse-go announce. The C and C++ clients announce 54459, which has the same encodings.
 PEER_REVISION = 54460
-# The share of the rows that each is given. At full size, clickhouse-go would take most of the run's time.
-GO_PEERS = {"ch-go": 1.0, "clickhouse-go": 0.1}
+# The share of the rows that each is given. At full size, they would take most of the run's time.
+GO_PEERS = {"ch-go": 0.3, "clickhouse-go": 0.05}
 
 
 @dataclass(frozen=True)

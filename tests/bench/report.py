@@ -35,10 +35,10 @@ def machine() -> str:
     return f"{models[0]}, {CORES} cores, {memory:.0f} GiB; {system}, Linux {kernel}; g++ {compiler} at `-O2`"
 
 
-def replace_section(page: str, name: str, content: str) -> str:
+def write_section(name: str, content: str) -> None:
     opening, closing = f"<!-- {name} -->", f"<!-- end of {name} -->"
-    before, found, rest = page.partition(opening)
+    before, found, rest = PAGE.read_text().partition(opening)
     _, closed, after = rest.partition(closing)
     if not (found and closed):
         raise DevError(f"{PAGE} lacks {opening} or {closing}")
-    return f"{before}{opening}\n\n{content}\n\n{closing}{after}"
+    PAGE.write_text(f"{before}{opening}\n\n{content}\n\n{closing}{after}")

@@ -9,7 +9,7 @@ from bench.runner import Entry, Figures, Runner
 from bench.workloads import Job, counting_job
 from devtool.shell import say
 
-SUITES = ("peers", "live", "memory", "linear", "codecs", "tls", "shapes", "connections", "http", "languages")
+SUITES = ("peers", "codecs", "live", "memory", "tls", "shapes", "connections", "http", "linear", "languages")
 READS = ("numbers", "strings", "mixed")
 BULK = (*READS, "insert")
 CODEC_NAMES = {"none": "plain", "lz4": "LZ4", "zstd": "ZSTD"}
@@ -43,7 +43,8 @@ class Suites:
             cpu = {name: figures.cpu * rows / entries[name].job.rows for name, figures in found.items()}
             ours = cpu[self.ours.name]
             best = min((cpu[rival.name] for rival in self.rivals if rival.name in cpu), default=None)
-            ratios = [f"**{best / ours:.2f}**" if best else ABSENT, f"{ours / cpu[FLOOR]:.2f}"]
+            leads = [f"**{best / cpu[c.name]:.2f}**" if best else ABSENT for c in (self.ours, older)]
+            ratios = [*leads, f"{ours / cpu[FLOOR]:.2f}"]
             title = f"{label} (µs a query)" if workload == "tiny" else label
             times.append([title, *(number(cpu[name]) if name in cpu else ABSENT for name in names), *ratios])
             memory.append(
@@ -52,7 +53,7 @@ class Suites:
             self.chart[title] = {name: value for name, value in cpu.items() if name != AT_PEER_REVISION}
         return "\n\n".join(
             [
-                table(["CPU seconds", *names, "best peer ÷ ours", "ours ÷ bare"], times),
+                table(["CPU seconds", *names, "best peer ÷ ours", AT_PEER_REVISION, "ours ÷ bare"], times),
                 table(["Peak MB / page faults", *names[:-1]], memory),
             ]
         )
@@ -63,7 +64,7 @@ class Suites:
         rows = []
         for label, workload, _ in self._cases(BULK, ("none",)):
             entries = {
-                c.name: Entry(c, self._job(workload, min(PART, c.share)), route="live") for c in clients
+                c.name: Entry(c, self._job(workload, min(PART / 2, c.share)), route="live") for c in clients
             }
             entries[names[-1]] = replace(entries[self.ours.name], route="replay")
             found = self.runner.compare(entries, repeats=3)
@@ -110,7 +111,7 @@ class Suites:
     def codecs(self) -> str:
         rows = []
         for label, workload, compression in self._cases(BULK, ("lz4", "zstd")):
-            job = self._job(workload, PART)
+            job = self._job(workload, PART / 2)
             contenders = [self.ours, self.ours.with_options(compression_threads=2)]
             alone, helped = self._measure(*(Entry(contender, job, compression) for contender in contenders))
             figures = (alone.cpu, alone.wall, helped.cpu, helped.wall)
