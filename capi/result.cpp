@@ -9,7 +9,7 @@ using namespace chn::capi;
 
 namespace {
 
-chn_result *start_result(const chn_conn *conn, Query query, const chn_cancel *cancel) {
+chn_result *start_result(const chn_conn *conn, Query &&query, const chn_cancel *cancel) {
     auto result = std::make_unique<chn_result>();
     result->start(required(conn, "conn"), Operation::Kind::query, std::move(query), cancel);
     return result.release();
@@ -61,7 +61,7 @@ chn_status chn_conn_start_query(chn_conn *conn, const chn_query *query, chn_canc
                                 chn_result **result, chn_error **error) {
     return guard(error, [&] {
         chn_result *&made = output(result, "result");
-        made = start_result(conn, required(query, "query").query, cancel);
+        made = start_result(conn, Query(required(query, "query").query), cancel);
     });
 }
 

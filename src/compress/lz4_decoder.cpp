@@ -1,7 +1,6 @@
 #include "compress/lz4_decoder.hpp"
 
 #include "base/cpu.hpp"
-#include "base/prefetch.hpp"
 #include "compress/lz4_format.hpp"
 
 #include <lz4.h>
@@ -64,7 +63,6 @@ private:
     [[CHN_AVX2_INLINE]] void take_common() {
         while (has_margin()) {
             if (early && static_cast<size_t>(out_ - out_begin_) >= lz4::farthest_match) return;
-            prefetch_ahead(out_);
             if (at_run()) {
                 take_runs<early>();
             } else if (!(take_short<early>() && take_short<early>() && take_short<early>() &&
@@ -122,7 +120,6 @@ private:
         uint8_t *to = out_ + literals;
         if (match > 64 || !can_move<early>(to, distance, match)) [[unlikely]]
             return false;
-        prefetch_ahead(out_);
         store_256(out_, load_256(from));
         const __m256i first = load_256(to - distance);
         const __m256i second = load_256(to - distance + 32);

@@ -1,6 +1,7 @@
 #include "native/block_reader.hpp"
 
 #include "native/block_info.hpp"
+#include "native/block_skipper.hpp"
 #include "native/codec.hpp"
 
 #include <algorithm>
@@ -32,12 +33,11 @@ bool take_plain_column(Reading &reading, Column &column, uint64_t rows) {
         bytes = bytes.subspan(1);
     }
     if (rows != 0) {
-        const chn_type_kind kind = column.stored_type().kind;
-        const bool as_on_the_wire =
-            column.layout == CHN_LAYOUT_FIXED && kind != CHN_TYPE_NOTHING && kind != CHN_TYPE_QBIT;
         size_t size = 0;
-        if (!as_on_the_wire || __builtin_mul_overflow(rows, column.width, &size) || size > bytes.size())
+        if (!is_plain_fixed(*column.type) || __builtin_mul_overflow(rows, column.width, &size) ||
+            size > bytes.size()) {
             return false;
+        }
         reading.budget.charge(size);
         column.values.append(bytes.first(size));
         column.rows = rows;
@@ -86,6 +86,12 @@ Task<BlockPtr> BlockReader::read(Input &in, Format format) {
         }
     }
     co_return block;
+}
+
+bool BlockReader::try_skip(Input &in, Format format) const {
+    const size_t size = plain_block_size(in.bytes(), format, limits_, types_);
+    in.consume(size);
+    return size != 0;
 }
 
 Task<BlockPtr> BlockReader::read_framed(Input &wire, FrameReader &frames, Format format) {

@@ -16,6 +16,9 @@ public:
 
     Task<BlockPtr> read(Input &in, Format format);
 
+    // Drops a block that nobody wants, if that takes no waiting and no decoding. If not, read it.
+    bool try_skip(Input &in, Format format) const;
+
     // A block in compression frames. In a packet, the block must end where a frame does; check that
     // frames.plain() is then empty.
     Task<BlockPtr> read_framed(Input &wire, FrameReader &frames, Format format);

@@ -3,6 +3,7 @@ sources = files(
   'aggregate_state.cpp',
   'block_info.cpp',
   'block_reader.cpp',
+  'block_skipper.cpp',
   'block_writer.cpp',
   'column_codec.cpp',
   'diagnose.cpp',

@@ -20,4 +20,9 @@ TypePtr TypeCache::parse(std::string_view text, const Limits &limits) {
     return type;
 }
 
+const Type *TypeCache::find(std::string_view text) const {
+    const auto found = types_.find(text);
+    return found != types_.end() ? found->second.get() : nullptr;
+}
+
 } // namespace chn

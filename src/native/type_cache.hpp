@@ -12,6 +12,8 @@ namespace chn {
 class TypeCache {
 public:
     TypePtr parse(std::string_view text, const Limits &limits);
+    // Null unless it is cached.
+    const Type *find(std::string_view text) const;
 
 private:
     // Each key is a view of its type's source_text.

@@ -145,7 +145,7 @@ Advance NativeSession::run(int32_t mask, Event &event) {
     while (phase_ == Phase::reading) {
         Event next{CHN_EVENT_DATA, reply_ ? reply_->take_held_rows() : nullptr};
         if (next.block == nullptr) {
-            ServerPacket *packet = receiver_.next(awaited_);
+            ServerPacket *packet = receiver_.next(awaited_, (mask & CHN_EVENT_PROFILE_EVENTS) != 0);
             if (packet == nullptr) break;
             next = absorb(*packet);
         }

@@ -71,7 +71,8 @@ void Receiver::begin_chunks() {
     chunks_->adopt_unread();
 }
 
-ServerPacket *Receiver::next(Awaited awaited) {
+ServerPacket *Receiver::next(Awaited awaited, bool wants_profile_events) {
+    wants_profile_events_ = wants_profile_events;
     if (chunks_) chunks_->unwrap();
     if (task_.started()) {
         in_.resume();
@@ -148,7 +149,13 @@ Task<> Receiver::read_block(bool framed) {
     check_field("a block's table name", name_size, max_name_bytes);
     co_await in_.need(name_size);
     in_.consume(name_size);
-    if (framed) {
+    if (framed) co_await frames_->read_frame(in_);
+    // Profile events are most of the answer to a small query.
+    const bool wanted = packet_.code != ServerCode::profile_events || wants_profile_events_;
+    if (!wanted && blocks_.try_skip(framed ? frames_->plain() : in_, format)) {
+        packet_.block = nullptr;
+        if (framed) check_frames_end();
+    } else if (framed) {
         packet_.block = co_await blocks_.read_framed(in_, *frames_, format);
         check_frames_end();
     } else {

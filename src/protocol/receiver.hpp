@@ -32,7 +32,8 @@ public:
     void commit(size_t count);
 
     // Gives the next packet, or null if it needs more bytes. It is the caller's until the next call.
-    ServerPacket *next(Awaited awaited);
+    // Unless they are wanted, ProfileEvents may come without their block.
+    ServerPacket *next(Awaited awaited, bool wants_profile_events);
 
     // The revision starts as the highest that the client offers.
     Format format;
@@ -60,6 +61,7 @@ private:
     BlockReader blocks_;
     ServerPacket packet_;
     uint64_t received_ = 0;
+    bool wants_profile_events_ = true;
     Task<> task_;
 };
 

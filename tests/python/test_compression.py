@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from support import blocks, chn, query_rows, query_value
+from support import block_rows, blocks, chn, query_rows, query_value
 
 METHODS = ["stored", "lz4", "lz4hc", "zstd"]
 # Columns that take each of the LZ4 loops: rising, nearly constant, repetitive and random bytes.
@@ -55,3 +55,15 @@ def test_the_server_chooses_how_to_answer(server, method):
     with chn.connect(server.url(compression="lz4", network_compression_method=method)) as conn:
         assert query_rows(conn, "SELECT number FROM numbers(3000)") == [(n,) for n in range(3000)]
         assert query_value(conn, "SELECT lower(getSetting('network_compression_method'))") == method
+
+
+@pytest.mark.parametrize("compression", ["none", "lz4"])
+@pytest.mark.parametrize("revision", [54460, 54492])
+def test_profile_events_are_passed_over_only_when_unwanted(server, compression, revision):
+    with chn.connect(server.url(compression=compression, max_revision=revision)) as conn:
+        for number in range(3):
+            assert query_value(conn, f"SELECT {number}") == number
+            with conn.query("SELECT 1") as result:
+                _, events = result.next(chn.EVENT_PROFILE_EVENTS)
+                assert "SelectedRows" in {name for *_, name, _ in block_rows(events)}
+                assert list(blocks(result)) == []
