@@ -40,12 +40,7 @@ core_includes = include_directories('include', 'src')
 subdir('src')
 subdir('capi')
 
-install_subdir('include/chnative', install_dir: get_option('includedir'))
-install_headers('bindings/cpp/chnative/chnative.hpp', subdir: 'chnative')
-import('pkgconfig').generate(
-  libchnative,
-  description: 'ClickHouse client and Native format library',
-)
+subdir('packaging')
 
 if get_option('cli')
   subdir('tools/chnative')

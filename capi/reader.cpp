@@ -13,7 +13,7 @@ public:
     // With no `read`, the bytes are those of `data`.
     chn_reader(const Options &options, chn_read_fn read, void *context, Bytes data)
         : memory_(std::make_shared<Memory>(options.max_free_bytes)), active_(std::in_place, memory_),
-          shape_{options.format, options.compression.has_value()},
+          shape_{options.format, options.compression.has_value()}, limits_(options.limits),
           stream_(shape_, options.limits, memory_, options.compression_threads), read_(read),
           context_(context), data_(data), arrow_(options.arrow) {}
 
@@ -74,7 +74,7 @@ private:
                                             : data_.first(std::min(data_.size(), diagnosed_bytes));
         const bool is_whole =
             read_ != nullptr ? at_end_ && fetched_ == head.size() : data_.size() == head.size();
-        const std::string cause = likely_cause(head, is_whole, shape_);
+        const std::string cause = likely_cause({head, is_whole, limits_}, shape_);
         if (!cause.empty()) error.message = concat(cause, " (", error.message, ")");
     }
 
@@ -86,6 +86,7 @@ private:
     MemoryPtr memory_;
     std::optional<ActiveStream> active_;
     StreamShape shape_;
+    Limits limits_;
     StreamReader stream_;
 
     chn_read_fn read_;

@@ -42,6 +42,20 @@ OwnedOptions make_options(uint8_t choice, std::initializer_list<const char *> sw
     return options;
 }
 
+// Made once for each choice, since that takes longer than most inputs do.
+const OwnedOptions &reading_options(uint8_t choice) {
+    static const std::vector<OwnedOptions> all = [] {
+        std::vector<OwnedOptions> made;
+        for (uint8_t each = 0; each < 16; each++) {
+            made.push_back(make_options(each, {"binary_types", "empty_dictionaries"}));
+            set_option(made.back(), "max_block_bytes", "200000");
+            set_option(made.back(), "max_type_depth", "64");
+        }
+        return made;
+    }();
+    return all[choice % all.size()];
+}
+
 struct Source {
     std::string_view bytes;
     size_t step;
@@ -126,9 +140,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     constexpr size_t choices = 3;
     if (size < choices) return 0;
     const std::string_view bytes(reinterpret_cast<const char *>(data) + choices, size - choices);
-    const OwnedOptions options = make_options(data[0], {"binary_types", "empty_dictionaries"});
-    set_option(options, "max_block_bytes", "200000");
-    set_option(options, "max_type_depth", "64");
+    const OwnedOptions &options = reading_options(data[0]);
 
     const Decoded whole = decode(options, {bytes, SIZE_MAX});
     if (whole.blocks.empty() && data[1] % 8 != 0) return 0;

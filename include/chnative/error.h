@@ -13,7 +13,8 @@ chn_status chn_error_status(const chn_error *error);
 /* Names the cause. It holds no secret, and no control character but line feeds, so it is safe to print. */
 const char *chn_error_message(const chn_error *error);
 
-/* Nonzero if the connection, with its session, can take another operation. */
+/* Nonzero if the connection, with its session, can take another operation. It is 0 for an error from
+ * a call that involves no connection, such as a builder's. */
 int32_t chn_error_connection_alive(const chn_error *error);
 
 /* Nonzero if the operation is known to have had no effect, so that repeating it cannot do anything twice. */

@@ -52,9 +52,11 @@ bool looks_like_frame(Bytes head) {
 // How well the bytes fit a shape, worst first.
 enum class Fit : uint8_t { fails, no_block_yet, some_blocks, whole };
 
-Fit try_shape(Bytes head, bool is_whole, StreamShape shape) {
-    Limits limits;
-    limits.max_block_bytes = size_t{256} << 20;
+Fit try_shape(const StreamSample &sample, StreamShape shape) {
+    // A wrong guess reads noise as counts, so it gets less room than the real reader.
+    Limits limits = sample.limits;
+    limits.max_block_bytes = std::min(limits.max_block_bytes, uint64_t{256} << 20);
+    Bytes head = sample.head;
     Fit fit = Fit::no_block_yet;
     try {
         StreamReader reader(shape, limits, std::make_shared<Memory>());
@@ -66,7 +68,7 @@ Fit try_shape(Bytes head, bool is_whole, StreamShape shape) {
             head = head.subspan(count);
             while (reader.next()) fit = Fit::some_blocks;
         }
-        if (!is_whole) return fit;
+        if (!sample.is_whole) return fit;
         reader.finish();
         return Fit::whole;
     } catch (const Error &) {
@@ -86,11 +88,11 @@ constexpr std::array<Layout, 4> layouts{{
     {Revision(Gate::string_offsets), "revision 54492"},
 }};
 
-std::string better_shape(Bytes head, bool is_whole, StreamShape shape) {
-    Fit best = try_shape(head, is_whole, shape);
+std::string better_shape(const StreamSample &sample, StreamShape shape) {
+    Fit best = try_shape(sample, shape);
     std::string verdict;
     const auto consider = [&](StreamShape other, const std::string &description) {
-        const Fit fit = try_shape(head, is_whole, other);
+        const Fit fit = try_shape(sample, other);
         if (fit <= best) return;
         best = fit;
         verdict = description;
@@ -111,7 +113,8 @@ std::string better_shape(Bytes head, bool is_whole, StreamShape shape) {
 
 } // namespace
 
-std::string likely_cause(Bytes head, bool is_whole, StreamShape shape) {
+std::string likely_cause(const StreamSample &sample, StreamShape shape) {
+    const Bytes head = sample.head;
     if (looks_like_frame(head)) {
         if (!shape.framed) return "it seems to be in compression frames; read it as compressed";
     } else {
@@ -120,11 +123,11 @@ std::string likely_cause(Bytes head, bool is_whole, StreamShape shape) {
                 return concat("this seems to be ", signature.verdict);
         }
         if (looks_like_text(head)) return "this seems to be text, such as CSV, TSV or JSON, not Native";
-        if (shape.framed && try_shape(head, is_whole, {shape.format, false}) != Fit::fails) {
+        if (shape.framed && try_shape(sample, {shape.format, false}) != Fit::fails) {
             return "it does not seem to be compressed; read it as plain";
         }
     }
-    return better_shape(head, is_whole, shape);
+    return better_shape(sample, shape);
 }
 
 } // namespace chn

@@ -1,0 +1,33 @@
+# What a C or C++ program needs beside the shared library: headers, the static library, and files that find them.
+install_subdir('../include/chnative', install_dir: get_option('includedir'))
+install_headers('../bindings/cpp/chnative/chnative.hpp', subdir: 'chnative')
+
+static_library(
+  'chnative',
+  objects: libchnative.extract_all_objects(recursive: false),
+  link_whole: core_parts,
+  install: true,
+)
+
+# As flags and not as packages, so that users of the shared library need none of their development files.
+static_needs = ['-luv', '-llz4', '-lzstd', '-lmbedtls', '-lmbedx509', '-lmbedcrypto', '-lstdc++', '-lm', '-pthread']
+import('pkgconfig').generate(
+  libchnative,
+  description: 'ClickHouse client and Native format library',
+  libraries_private: static_needs,
+)
+
+cmake_values = {
+  'version': meson.project_version(),
+  'major': version_parts[0],
+  'includedir': get_option('prefix') / get_option('includedir'),
+  'static_needs': ';'.join(static_needs),
+}
+foreach name : ['chnative-config.cmake', 'chnative-config-version.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    configuration: cmake_values,
+    install_dir: get_option('libdir') / 'cmake' / 'chnative',
+  )
+endforeach
