@@ -4,6 +4,7 @@ namespace chn {
 namespace {
 
 constexpr uint64_t streaming_bytes = uint64_t{256} << 10;
+constexpr uint64_t short_answer_bytes = uint64_t{32} << 10;
 
 int32_t wanted_readiness(bool wants_write) {
     return CHN_WANT_READ | (wants_write ? CHN_WANT_WRITE : 0);
@@ -171,6 +172,7 @@ bool Channel::settle(Instant now, Wait &wait) {
 
 void Channel::begin(State state) {
     state_ = state;
+    gave_rows_ = false;
     settle_deadline_.reset();
     if (socket_) received_before_ = socket_->bytes_received();
     if (link_) link_->flush();
@@ -211,6 +213,7 @@ Step Channel::step(Instant now, int32_t mask, Wait &wait) try {
         if (!reach(now, wait)) return {};
         step = link_->step(now, mask);
     }
+    if (step.event.kind == CHN_EVENT_DATA) gave_rows_ = true;
     if (step.outcome == Advance::finished) become_idle(now);
     if (step.outcome == Advance::needs_io) {
         if (socket_) wait.add(socket_->descriptor(), wanted_readiness(step.wants_write));
@@ -254,6 +257,18 @@ bool Channel::drop_operation() {
 
 bool Channel::streaming() const {
     return socket_ && socket_->bytes_received() - received_before_ > streaming_bytes;
+}
+
+bool Channel::can_rest(Instant now) try {
+    if (!draining()) return true;
+    if (streaming()) return false;
+    if (stops_by_request()) return true;
+    Wait unheeded;
+    step(now, 0, unheeded);
+    // A few rows and no more: most likely only the last packets are missing.
+    return idle() || (gave_rows_ && socket_->bytes_received() - received_before_ <= short_answer_bytes);
+} catch (const Error &) {
+    return false;
 }
 
 void Channel::expect_silence() {

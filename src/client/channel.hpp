@@ -62,6 +62,8 @@ public:
     bool disturbed() const { return socket_ && socket_->readable(); }
     // Whether the operation has received so much that the server could block on us if we stopped reading.
     bool streaming() const;
+    // Whether the server will be done with the last operation even if nobody reads the channel any more.
+    bool can_rest(Instant now);
     // Whether stopping the operation takes more than the bytes that drop_operation() has sent.
     bool stops_by_request() const { return origin_->speaks_http(); }
     // Spares the read that follows a request too closely to find anything.
@@ -109,6 +111,7 @@ private:
     Instant opened_at_ = 0;
     Instant idle_since_ = 0;
     uint64_t received_before_ = 0;
+    bool gave_rows_ = false;
     bool in_doubt_ = false;
     const bool signs_queries_ = origin_->has_cluster_secret();
 };

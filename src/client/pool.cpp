@@ -89,8 +89,7 @@ ChannelPtr Lease::take_idle(Instant now) {
 }
 
 void Lease::give_back(ChannelPtr channel) {
-    // Nobody reads an idle channel, so a stream that was dropped would keep its query alive.
-    if (process_.inherited() || (!channel->idle() && channel->streaming())) return;
+    if (process_.inherited() || !channel->can_rest(monotonic_now())) return;
     Pool::Channels returned;
     returned.push_back(std::move(channel));
     const Pool::Locked locked(*pool_);

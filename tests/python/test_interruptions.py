@@ -49,6 +49,18 @@ def test_cancel_from_another_thread_stops_the_query_on_the_server(any_server, sq
         assert query_value(conn, "SELECT 7") == 7
 
 
+def test_a_stream_cancelled_before_its_rows_stops(any_server):
+    conn, cancel = chn.connect(any_server.url()), chn.cancel_new()
+    # The server is quiet at first, and then fills the socket's buffers.
+    sql = "SELECT number FROM system.numbers WHERE number > 10000000"
+    result = conn.start_query(new_query(sql), cancel)
+    result.header()
+    cancel.fire()
+    with fails(chn.ERR_CANCELLED):
+        result.next_block()
+    eventually(lambda: not is_running(any_server, result.text(chn.RESULT_QUERY_ID)), 10)
+
+
 def test_cancel_wakes_a_call_that_the_server_never_answers(server):
     with Proxy(server) as proxy:
         conn = chn.connect(proxy.url(cancel_timeout_ms=100, receive_timeout=0))

@@ -80,6 +80,21 @@ def test_a_half_read_result_stops_and_leaves_nothing_behind(server, sql):
     assert ask(pool) == 7
 
 
+def test_a_stream_dropped_before_its_rows_stops(any_server):
+    pool = new_pool(any_server.url())
+    with pool.acquire() as conn, conn.query(ENDLESS_FAST) as result:
+        query_id = result.text(chn.RESULT_QUERY_ID)
+        result.header()
+    eventually(lambda: not is_running(any_server, query_id))
+
+
+def test_reading_only_the_first_row_keeps_the_connection(proxy):
+    pool = new_pool(proxy.url())
+    with pool.acquire() as conn, conn.query("SELECT 1") as result:
+        result.next_block()
+    assert counts(pool) == [0, 1, 0]
+
+
 def test_a_finished_result_does_not_hold_its_place(server):
     pool = new_pool(server.url(pool_size=1))
     with pool.acquire() as conn:
