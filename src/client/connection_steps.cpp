@@ -11,6 +11,8 @@ using Phase = Operation::Phase;
 // streaming must be heard out or cut off. A quiet one will notice by itself.
 constexpr int64_t quiet_grace_ms = 20;
 constexpr int64_t streaming_grace_ms = 1000;
+// A server first looks for Cancel 100 ms into a query. One that is quiet until then may be about to stream.
+constexpr int64_t young_query_ms = 200;
 
 // Each of these is the operation's to heed, whatever else it is waiting for.
 void add_interruptions(const Operation &operation, Wait &wait) {
@@ -74,11 +76,14 @@ Advance Connection::run(Operation &operation, int32_t mask, Event &event, Instan
     Advance outcome = Advance::needs_io;
     if (operation.phase == Phase::running) {
         if (std::exchange(operation.just_sent, false) && wait_ms_ != 0) channel_->expect_silence();
+        const bool lacked_header = operation.state && !operation.state->header;
         Step step = channel_->step(now, mask, wait);
+        if (lacked_header && operation.state->header) operation.began_at = now;
         event = std::move(step.event);
         outcome = step.outcome;
     } else if (prepare(now, wait)) {
         send_request(operation);
+        operation.began_at = now;
         event = {};
         outcome = operation.kind == Operation::Kind::connect ? Advance::finished : Advance::event;
     }
@@ -135,8 +140,8 @@ bool Connection::wind_down(Operation &operation, Instant now, Wait &wait) {
         return operation.interruption(now).has_value();
     }
     const bool streaming = channel_->streaming();
-    const Instant limit = *operation.interrupted_at +
-                          (streaming || channel_->stops_by_request() ? streaming_grace_ms : quiet_grace_ms);
+    const int64_t grace = streaming || channel_->stops_by_request() ? streaming_grace_ms : quiet_grace_ms;
+    const Instant limit = std::max(*operation.interrupted_at + grace, operation.began_at + young_query_ms);
     wait.until(limit);
     if (now >= limit && streaming) lose(operation.failure->message);
     return now >= limit;

@@ -24,6 +24,7 @@ struct Operation {
 
     Phase phase = Phase::preparing;
     Instant deadline = never;
+    Instant began_at = 0; // on the server: when the header came or, until then, when it was sent
     bool just_sent = false;
     std::optional<Instant> interrupted_at;
     std::optional<Error> failure;

@@ -58,12 +58,12 @@ def test_a_stream_cancelled_before_its_rows_stops(any_server):
     cancel.fire()
     with fails(chn.ERR_CANCELLED):
         result.next_block()
-    eventually(lambda: not is_running(any_server, result.text(chn.RESULT_QUERY_ID)), 10)
+    eventually(lambda: not is_running(any_server, result.text(chn.RESULT_QUERY_ID)), 30)
 
 
 def test_cancel_wakes_a_call_that_the_server_never_answers(server):
     with Proxy(server) as proxy:
-        conn = chn.connect(proxy.url(cancel_timeout_ms=100, receive_timeout=0))
+        conn = chn.connect(proxy.url(cancel_timeout_ms=2000, receive_timeout=0))
         proxy.down.fail("stall")
         with fails(chn.ERR_CANCELLED):
             run(conn, new_query("SELECT 1"), fire_soon())

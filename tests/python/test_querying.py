@@ -308,6 +308,14 @@ def test_times_are_ticks_with_a_zone_name(server):
     assert result.text(chn.RESULT_TIME_ZONE) == "Asia/Tokyo"
 
 
+def test_a_column_that_cannot_be_read_garbles_no_later_query(server):
+    conn = chn.connect(server.url(max_type_depth=2))
+    with fails(chn.ERR_LIMIT, "max_type_depth", alive=False):
+        conn.execute("SELECT [[[[1]]]]")
+    with fails(chn.ERR_NETWORK, "lost earlier"):
+        conn.execute("SELECT 1")
+
+
 def test_a_column_past_a_limit_closes_the_connection(server):
     conn = chn.connect(server.url(max_string_bytes=10))
     with fails(chn.ERR_LIMIT, "max_string_bytes", alive=False):
