@@ -24,7 +24,8 @@ enum {
 };
 
 /* Decodes a response's body, which `read` supplies. `content_type` is the response's Content-Type, and one
- * that names no framing gives CHN_ERR_UNSUPPORTED. Of `options`, which may be NULL, max_frame_bytes counts. */
+ * that names no framing gives CHN_ERR_UNSUPPORTED. Of `options`, which may be NULL, max_frame_bytes counts.
+ */
 chn_status chn_packet_reader_new(const chn_options *options, const char *content_type, chn_read_fn read,
                                  void *context, chn_packet_reader **reader, chn_error **error);
 

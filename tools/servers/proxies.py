@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from devtool import provision
+from devtool.shell import Word
 from servers.certificates import Identity
 from servers.child import Child, free_ports
 from servers.endpoint import HOST
@@ -19,7 +20,7 @@ def _run(
     with tempfile.TemporaryDirectory(prefix=f"chnative-{package}-") as name:
         folder = Path(name)
         (folder / "config").write_text(config)
-        command = [home / program, *flags, folder / "config"]
+        command: list[Word] = [home / program, *flags, folder / "config"]
         with Child(command, folder, ports, provision.library_environment(home)):
             yield
 
