@@ -41,6 +41,16 @@ subdir('src')
 subdir('capi')
 
 subdir('packaging')
+if get_option('wheel')
+  subdir('bindings/python')
+else
+  install_subdir('include/chnative', install_dir: get_option('includedir'))
+  install_headers('bindings/cpp/chnative/chnative.hpp', subdir: 'chnative')
+  import('pkgconfig').generate(
+    libchnative,
+    description: 'ClickHouse client and Native format library',
+  )
+endif
 
 if get_option('cli')
   subdir('tools/chnative')

@@ -27,6 +27,8 @@ chn_status write_stream(chn_insert &insert, ArrowArrayStream &stream, ArrowInser
     while (progress.unsent || (progress.unsent = progress.importer.next(stream))) {
         if (write_block(insert, progress.unsent) == CHN_AGAIN) return CHN_AGAIN;
         progress.unsent.reset();
+        // A server that keeps up never makes the caller wait, and the stream may have no end.
+        if (insert.result.connection && insert.result.connection->limits_its_waits()) return CHN_AGAIN;
     }
     return CHN_OK;
 }

@@ -66,6 +66,10 @@ chn_status chn_builder_add_column(chn_builder *builder, const char *name, size_t
     });
 }
 
+void chn_builder_number_rows(chn_builder *builder, uint64_t first) {
+    if (builder != nullptr) builder->builder.number_rows_from(first);
+}
+
 size_t chn_builder_rows(const chn_builder *builder) {
     return builder != nullptr ? builder->builder.rows() : 0;
 }

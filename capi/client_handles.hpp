@@ -52,6 +52,7 @@ struct ArrowInsert;
 struct chn_insert {
     chn_result result;
     std::shared_ptr<chn::capi::ArrowInsert> arrow; // a stream that is partly written
+    uint64_t rows = 0;
 };
 
 namespace chn::capi {

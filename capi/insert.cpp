@@ -25,9 +25,12 @@ chn_result &unfinished(chn_insert *insert) {
 } // namespace
 
 chn_status chn::capi::write_block(chn_insert &insert, const BlockPtr &block) {
-    return unfinished(&insert).with_connection([&](Connection &connection, Operation &operation) {
-        return connection.write(operation, block) ? CHN_OK : CHN_AGAIN;
-    });
+    return unfinished(&insert).with_connection(
+        [&](Connection &connection, Operation &operation) -> chn_status {
+            if (!connection.write(operation, block)) return CHN_AGAIN;
+            insert.rows += block->rows;
+            return CHN_OK;
+        });
 }
 
 chn_status chn_conn_insert(chn_conn *conn, const char *table, const char *const *columns, size_t count,
@@ -71,7 +74,12 @@ chn_status chn_insert_offer(chn_insert *insert, const chn_block *block, chn_erro
         unfinished(insert).with_connection([&](Connection &connection, Operation &operation) {
             connection.offer(operation, block != nullptr ? block->block : nullptr);
         });
+        if (block != nullptr) insert->rows += block->block->rows;
     });
+}
+
+uint64_t chn_insert_rows(const chn_insert *insert) {
+    return insert != nullptr ? insert->rows : 0;
 }
 
 void chn_insert_free(chn_insert *insert) {

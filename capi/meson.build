@@ -6,6 +6,7 @@ capi_sources = files(
   'cancel.cpp',
   'conn.cpp',
   'error.cpp',
+  'feed.cpp',
   'framing.cpp',
   'insert.cpp',
   'loop.cpp',
@@ -20,6 +21,13 @@ capi_sources = files(
 )
 
 exports = meson.current_source_dir() / 'exports.map'
+# A wheel holds no links, so there the library has one name, inside the package.
+if get_option('wheel')
+  python = import('python').find_installation()
+  placement = {'install_dir': python.get_install_dir(pure: false, subdir: 'chnative')}
+else
+  placement = {'version': meson.project_version(), 'soversion': version_parts[0]}
+endif
 libchnative = shared_library(
   'chnative',
   capi_sources,
@@ -29,9 +37,8 @@ libchnative = shared_library(
   # nodelete: a name lookup's thread may outlive dlclose.
   link_args: ['-Wl,--version-script=' + exports, '-Wl,-z,nodelete'],
   link_depends: exports,
-  version: meson.project_version(),
-  soversion: version_parts[0],
   install: true,
+  kwargs: placement,
 )
 
 chnative_dep = declare_dependency(include_directories: public_includes, link_with: libchnative)

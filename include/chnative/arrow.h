@@ -93,7 +93,8 @@ chn_status chn_block_import_arrow(const chn_block *header, const struct ArrowSch
 
 /* Reads a stream to its end, converting and sending it in blocks of bounded size. It does not finish the
  * insert. The stream stays the caller's to release, and after CHN_AGAIN must be passed again. After a
- * failure, earlier rows have been sent: free the insert to abort it. */
+ * failure, earlier rows have been sent: free the insert to abort it. After chn_conn_set_wait has set a limit,
+ * each call sends at most one block, and gives CHN_AGAIN until the stream has ended. */
 chn_status chn_insert_write_arrow(chn_insert *insert, struct ArrowArrayStream *stream, chn_error **error);
 
 #ifdef __cplusplus

@@ -13,6 +13,9 @@ chn_status chn_builder_new(const chn_block *header, chn_builder **builder, chn_e
 chn_status chn_builder_add_column(chn_builder *builder, const char *name, size_t name_size, const char *type,
                                   size_t type_size, chn_error **error);
 
+/* From now on, errors count a block's rows from `first`, for callers that split their rows into blocks. */
+void chn_builder_number_rows(chn_builder *builder, uint64_t first);
+
 size_t chn_builder_rows(const chn_builder *builder);
 size_t chn_builder_bytes(const chn_builder *builder);
 

@@ -39,6 +39,7 @@
 #include <chnative/cancel.h>
 #include <chnative/conn.h>
 #include <chnative/error.h>
+#include <chnative/feed.h>
 #include <chnative/framing.h>
 #include <chnative/insert.h>
 #include <chnative/loop.h>

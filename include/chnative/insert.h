@@ -34,6 +34,9 @@ chn_status chn_insert_finish(chn_insert *insert, chn_error **error);
  * returns at once. chn_result_next sends it, and gives CHN_DONE when the server has confirmed the end. */
 chn_status chn_insert_offer(chn_insert *insert, const chn_block *block, chn_error **error);
 
+/* The rows that the insert has taken so far. The server's progress does not count them. */
+uint64_t chn_insert_rows(const chn_insert *insert);
+
 /* Aborts an unfinished insert, which closes the connection. Blocks already sent may have been stored. */
 void chn_insert_free(chn_insert *insert);
 

@@ -20,6 +20,7 @@ public:
     ~Connection();
 
     void set_wait(int64_t milliseconds) { wait_ms_ = milliseconds; }
+    bool limits_its_waits() const { return wait_ms_ >= 0; }
     void set_transport(std::unique_ptr<Transport> transport);
 
     bool connect(CancelPtr cancel);

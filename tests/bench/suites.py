@@ -4,12 +4,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from bench.contenders import PEER_REVISION, Contender, build_bindings
+from bench.python_suite import compare_python
 from bench.report import ABSENT, megabytes, number, table
 from bench.runner import Entry, Figures, Runner
 from bench.workloads import Job, counting_job
 from devtool.shell import say
 
-SUITES = ("peers", "codecs", "live", "memory", "tls", "shapes", "connections", "http", "linear", "languages")
+SUITES = (
+    "peers",
+    "codecs",
+    "live",
+    "memory",
+    "tls",
+    "shapes",
+    "connections",
+    "http",
+    "linear",
+    "languages",
+    "python",
+)
 READS = ("numbers", "strings", "mixed")
 BULK = (*READS, "insert")
 CODEC_NAMES = {"none": "plain", "lz4": "LZ4", "zstd": "ZSTD"}
@@ -198,6 +211,9 @@ class Suites:
             rows.append([label, f"{job.rows:,}", *map(number, (in_c, *others)), *ratios])
         names = [client.name for client in clients[1:]]
         return table(["CPU seconds", "Rows", "C", *names, *(f"{name} ÷ C" for name in names)], rows)
+
+    def python(self) -> str:
+        return compare_python(self.runner, self.only_workloads, self.only_compression)
 
     def _job(self, workload: str, share: float = 1) -> Job:
         return self.runner.workloads.job(workload, share)

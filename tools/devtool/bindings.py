@@ -22,14 +22,6 @@ class Binding:
     lint: Callable[[Environment], Iterator[Check]]
 
 
-def _test_python(tally: Tally, env: Environment) -> None:
-    tally.suite([provision.PYTHON, "-m", "pytest", FOLDER / "python" / "tests"], "--junitxml=", env)
-
-
-def _lint_python(_env: Environment) -> Iterator[Check]:
-    yield Check("mypy", [provision.PYTHON, "-m", "mypy", "--strict", FOLDER / "python" / "chnative"])
-
-
 def _test_rust(tally: Tally, env: Environment) -> None:
     tally.checks(
         [
@@ -61,9 +53,8 @@ def _lint_go(env: Environment) -> Iterator[Check]:
         yield Check(f"go vet in {name}", ["go", "vet", "./..."], env, FOLDER / name)
 
 
-# The C++ header needs no entry: its tests are among the unit tests, and are linted with them.
+# The C++ header and the Python package need no entry: they are tested and linted with the library.
 _KNOWN = {
-    "python": Binding(_test_python, _lint_python),
     "rust": Binding(_test_rust, _lint_rust),
     "go": Binding(_test_go, _lint_go),
 }

@@ -36,7 +36,8 @@ def _format() -> Iterator[Check]:
 
 def _python() -> Iterator[Check]:
     yield Check("ruff", [provision.PYTHON, "-m", "ruff", "check"])
-    sources = ["tools/devtool", "tools/servers", "tests/bench"]
+    provision.require("test")  # for NumPy's types
+    sources = ["tools/devtool", "tools/servers", "tests/bench", "bindings/python/chnative"]
     yield Check("mypy", [provision.PYTHON, "-m", "mypy", "--strict", *sources])
 
 

@@ -1,0 +1,171 @@
+"""One Python client on one job. Prints the sum, and the CPU microseconds of the job alone.
+
+Starting Python, importing, connecting, making the data to insert and adding up are all left out.
+"""
+
+import gc
+import importlib
+import os
+import sys
+import time
+from array import array
+from collections.abc import Callable
+from datetime import datetime, timezone
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+HOST, PORT, SQL = os.environ["BENCH_HOST"], int(os.environ["BENCH_PORT"]), os.environ["BENCH_SQL"]
+LZ4 = os.environ["BENCH_COMPRESSION"] == "lz4"
+COLUMNS = ["id", "time", "country", "url", "score", "tags", "attrs"]
+
+
+class Client(NamedTuple):
+    read_arrow: Callable[[], Any]
+    read_rows: Callable[[], Any]
+    insert_arrow: Callable[[Any], Any]
+    insert_rows: Callable[[Any], Any]
+
+
+def ours() -> Client:
+    conn = importlib.import_module("chnative").connect(os.environ["BENCH_URL"])
+    return Client(
+        lambda: sys.modules["pyarrow"].table(conn.query(SQL)),
+        lambda: conn.query(SQL).fetchall(),
+        lambda table: conn.insert("sink", table),
+        lambda rows: conn.insert("sink", rows),
+    )
+
+
+def clickhouse_connect(codec: str = "python") -> Client:
+    client = importlib.import_module("clickhouse_connect").get_client(
+        host=HOST, port=PORT, compress="lz4" if LZ4 else False, native_codec=codec
+    )
+    # Compressed inside the Arrow format or not at all, and never twice.
+    settings = {
+        "output_format_arrow_compression_method": "lz4_frame" if LZ4 else "none",
+        "enable_http_compression": 0,
+    }
+    return Client(
+        lambda: client.query_arrow(SQL, settings=settings, use_strings=True),
+        lambda: client.query(SQL).result_rows,
+        lambda table: client.insert_arrow("sink", table),
+        lambda rows: client.insert("sink", rows, column_names=COLUMNS),
+    )
+
+
+def clickhouse_driver() -> Client:
+    client = importlib.import_module("clickhouse_driver").Client(
+        HOST, PORT, compression="lz4" if LZ4 else False
+    )
+    client.execute("SELECT 1")
+
+    def insert_arrow(table: Any) -> None:
+        # It takes no Arrow, so these are the cheapest Python values that it does take.
+        columns = [
+            (table[name].cast("int64") if name == "time" else table[name]).to_pylist() for name in COLUMNS
+        ]
+        client.execute(SQL, [*columns[:-1], list(map(dict, columns[-1]))], columnar=True)
+
+    return Client(
+        lambda: client.query_arrow(SQL),
+        lambda: client.execute(SQL),
+        insert_arrow,
+        lambda rows: client.execute(SQL, rows),
+    )
+
+
+CLIENTS: dict[str, Callable[[], Client]] = {
+    "chnative": ours,
+    "clickhouse-connect": clickhouse_connect,
+    "clickhouse-connect-core": lambda: clickhouse_connect("rust_strict"),
+    "clickhouse-driver": clickhouse_driver,
+}
+
+
+def block_columns() -> list[list[Any]]:
+    folder = Path(os.environ["BENCH_ARRAYS"])
+
+    def numbers(name: str, code: str) -> list[Any]:
+        return array(code, (folder / name).read_bytes()).tolist()
+
+    def split(whole: Any, name: str) -> list[Any]:
+        return [whole[start:end] for start, end in pairwise(numbers(f"{name}.offsets", "Q"))]
+
+    def strings(name: str) -> list[str]:
+        return split((folder / f"{name}.bytes").read_text(), name)
+
+    countries = strings("country")
+    scores = zip(numbers("score.nulls", "B"), numbers("score.values", "d"), strict=True)
+    return [
+        numbers("id", "Q"),
+        [datetime.fromtimestamp(seconds, timezone.utc) for seconds in numbers("time", "I")],
+        [countries[key] for key in numbers("country.keys", "B")],
+        strings("url"),
+        [None if null else score for null, score in scores],
+        split(numbers("tags.values", "I"), "tags"),
+        list(map(dict, split(list(zip(strings("keys"), strings("values"), strict=True)), "attrs"))),
+    ]
+
+
+def make_table(count: int) -> Any:
+    pa = sys.modules["pyarrow"]
+    text = pa.string()
+    types = [
+        pa.uint64(),
+        pa.timestamp("s", "UTC"),
+        text,
+        text,
+        pa.float64(),
+        pa.list_(pa.uint32()),
+        pa.map_(text, text),
+    ]
+    arrays = [pa.array(values, type_) for values, type_ in zip(block_columns(), types, strict=True)]
+    return pa.concat_tables([pa.table(arrays, names=COLUMNS)] * count)
+
+
+def sum_of_table(table: Any) -> int:
+    pa, compute = sys.modules["pyarrow"], importlib.import_module("pyarrow.compute")
+    total = 0
+    for batch in table.to_batches():
+        key, moment, country, url, score, tags, attrs = batch.columns
+        texts = (country.cast("large_string"), url, attrs.keys, attrs.items)
+        seconds = moment.cast(pa.timestamp("s")) if pa.types.is_timestamp(moment.type) else moment
+        parts = [key, seconds.cast("int64"), score.cast("uint64", safe=False), tags.flatten()]
+        total += sum(compute.sum(part).as_py() or 0 for part in [*parts, *map(compute.binary_length, texts)])
+    return total
+
+
+def sum_of_rows(rows: Any) -> int:
+    total = 0
+    for key, moment, country, url, score, tags, attrs in rows:
+        seconds = moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
+        total += key + int(seconds) + int(score or 0) + sum(tags)
+        total += sum(map(len, [country, url, *attrs, *attrs.values()]))
+    return total
+
+
+def main(name: str, form: str) -> None:
+    as_arrow, count = form == "arrow", int(os.environ["BENCH_COUNT"])
+    if as_arrow:
+        importlib.import_module("pyarrow")
+    data = None
+    if SQL.startswith("INSERT"):
+        data = make_table(count) if as_arrow else list(zip(*block_columns(), strict=True)) * count
+    client = CLIENTS[name]()
+    gc.collect()
+
+    start = time.process_time()
+    if data is None:
+        found = client.read_arrow() if as_arrow else client.read_rows()
+    else:
+        (client.insert_arrow if as_arrow else client.insert_rows)(data)
+    spent = time.process_time() - start
+
+    total = len(data) if data is not None else sum_of_table(found) if as_arrow else sum_of_rows(found)
+    print(total % 2**64, round(spent * 1e6), flush=True)
+    os._exit(0)  # Freeing it all would only make the benchmark longer.
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

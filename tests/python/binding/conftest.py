@@ -1,0 +1,63 @@
+import importlib
+import os
+import subprocess
+import sys
+import time
+import uuid
+
+import pytest
+
+# Importing `support` loads the staged library, which the package then finds by its soname.
+from support import PREFIX, ROOT
+
+chnative = importlib.import_module("chnative")
+
+# Neither ends by itself within a test. The first sends no row; the second sends one now and then.
+SILENT = "SELECT sum(sleepEachRow(0.05)) FROM numbers(2400) SETTINGS max_block_size = 1"
+TRICKLE = "SELECT number, sleepEachRow(0.05) FROM numbers(2400) SETTINGS max_block_size = 1"
+FAILS_LATE = (
+    "SELECT number + throwIf(number = 500000, 'late failure') AS n FROM system.numbers "
+    "SETTINGS max_block_size = 10000"
+)
+
+
+@pytest.fixture
+def conn(db):
+    with chnative.connect(db.url()) as connection:
+        yield connection
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+
+
+class WatchedQuery:
+    """A query id, and what the server says of it."""
+
+    def __init__(self, server):
+        self.server, self.id = server, str(uuid.uuid4())
+
+    def is_running(self):
+        return self.server.sql(f"SELECT count() FROM system.processes WHERE query_id = '{self.id}'") == "1"
+
+    def await_start(self):
+        wait_for(self.is_running)
+
+    def await_end(self):
+        wait_for(lambda: not self.is_running())
+
+
+@pytest.fixture
+def watched(server):
+    return WatchedQuery(server)
+
+
+def start_python(source, *arguments, **options):
+    """Runs a script against the source tree's package and the staged library."""
+    paths = {"PYTHONPATH": str(ROOT / "bindings" / "python"), "LD_LIBRARY_PATH": str(PREFIX / "lib")}
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = [sys.executable, "-u", "-c", source, *arguments]
+    return subprocess.Popen(command, env=os.environ | paths, text=True, **pipes, **options)
