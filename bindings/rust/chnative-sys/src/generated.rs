@@ -109,6 +109,8 @@ pub const CHN_SERVER_PASSWORD_RULES: i32 = 202;
 pub const CHN_EXCEPTION_NAME: i32 = 1;
 pub const CHN_EXCEPTION_MESSAGE: i32 = 2;
 pub const CHN_EXCEPTION_STACK_TRACE: i32 = 3;
+#[repr(C)] pub struct chn_feed([u8; 0], core::marker::PhantomData<*mut u8>);
+pub type chn_fill_fn = Option<unsafe extern "C" fn(context: *mut c_void)>;
 #[repr(C)] pub struct chn_packet_reader([u8; 0], core::marker::PhantomData<*mut u8>);
 #[repr(C)] pub struct chn_packet_writer([u8; 0], core::marker::PhantomData<*mut u8>);
 pub type chn_packet_kind = i32;
@@ -267,6 +269,7 @@ unsafe extern "C" {
     pub fn chn_column_locate(column: *const chn_column, row: usize, path: *const c_char, path_size: usize, holder: *mut *const chn_column, holder_row: *mut usize, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_builder_new(header: *const chn_block, builder: *mut *mut chn_builder, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_builder_add_column(builder: *mut chn_builder, name: *const c_char, name_size: usize, r#type: *const c_char, type_size: usize, error: *mut *mut chn_error) -> chn_status;
+    pub fn chn_builder_number_rows(builder: *mut chn_builder, first: u64);
     pub fn chn_builder_rows(builder: *const chn_builder) -> usize;
     pub fn chn_builder_bytes(builder: *const chn_builder) -> usize;
     pub fn chn_builder_finish(builder: *mut chn_builder, block: *mut *mut chn_block, error: *mut *mut chn_error) -> chn_status;
@@ -315,6 +318,11 @@ unsafe extern "C" {
     pub fn chn_error_exception_code(error: *const chn_error, index: usize) -> i32;
     pub fn chn_error_exception_text(error: *const chn_error, index: usize, which: i32, size: *mut usize) -> *const c_char;
     pub fn chn_error_free(error: *mut chn_error);
+    pub fn chn_feed_new(header: *const chn_block, options: *const chn_options, fill: chn_fill_fn, context: *mut c_void, stream: *mut ArrowArrayStream, feed: *mut *mut chn_feed, error: *mut *mut chn_error) -> chn_status;
+    pub fn chn_feed_put(feed: *mut chn_feed, block: *const chn_block);
+    pub fn chn_feed_fail(feed: *mut chn_feed, message: *const c_char);
+    pub fn chn_feed_is_open(feed: *const chn_feed) -> i32;
+    pub fn chn_feed_free(feed: *mut chn_feed);
     pub fn chn_packet_reader_new(options: *const chn_options, content_type: *const c_char, read: chn_read_fn, context: *mut c_void, reader: *mut *mut chn_packet_reader, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_packet_reader_next(reader: *mut chn_packet_reader, kind: *mut chn_packet_kind, data: *mut *const c_char, size: *mut usize, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_packet_reader_free(reader: *mut chn_packet_reader);
@@ -327,6 +335,7 @@ unsafe extern "C" {
     pub fn chn_insert_write(insert: *mut chn_insert, block: *const chn_block, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_insert_finish(insert: *mut chn_insert, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_insert_offer(insert: *mut chn_insert, block: *const chn_block, error: *mut *mut chn_error) -> chn_status;
+    pub fn chn_insert_rows(insert: *const chn_insert) -> u64;
     pub fn chn_insert_free(insert: *mut chn_insert);
     pub fn chn_loop_new(r#loop: *mut *mut chn_loop, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_loop_watch(r#loop: *mut chn_loop, conn: *mut chn_conn, tag: *mut c_void, error: *mut *mut chn_error) -> chn_status;
