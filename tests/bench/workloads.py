@@ -21,6 +21,7 @@ SIZES = {
 # Not every contender can send settings. One thread keeps the order of the rows the same for all of them.
 SERVER_PROFILE = """
     <max_threads>1</max_threads>
+    <default_format>TabSeparated</default_format>
     <network_compression_method>lz4</network_compression_method>
     <min_insert_block_size_rows>0</min_insert_block_size_rows>
     <min_insert_block_size_bytes>0</min_insert_block_size_bytes>
