@@ -40,16 +40,10 @@ core_includes = include_directories('include', 'src')
 subdir('src')
 subdir('capi')
 
-subdir('packaging')
 if get_option('wheel')
   subdir('bindings/python')
 else
-  install_subdir('include/chnative', install_dir: get_option('includedir'))
-  install_headers('bindings/cpp/chnative/chnative.hpp', subdir: 'chnative')
-  import('pkgconfig').generate(
-    libchnative,
-    description: 'ClickHouse client and Native format library',
-  )
+  subdir('packaging')
 endif
 
 if get_option('cli')
