@@ -2,9 +2,16 @@
 
 #include "base/error.hpp"
 
+// RapidJSON's stack finds out that it is empty by adding to a null pointer, which it never follows.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 #include <cstdlib>
 

@@ -1,6 +1,8 @@
 """The HTTP transport against real servers, directly and through real proxies."""
 
 import json
+import select
+import subprocess
 import threading
 import time
 import uuid
@@ -9,7 +11,7 @@ import pytest
 
 from servers import OLDEST, PASSWORDS, Server
 from servers.proxies import tinyproxy
-from support import ChnError, block_rows, blocks, chn, query_rows, query_value, schema
+from support import ChnError, block_rows, blocks, call_with_status, chn, query_rows, query_value, schema
 from support.over_http import events_of, make_block, make_query, raw_output, rows_of
 
 ALL_BYTES = bytes(range(256))
@@ -445,3 +447,31 @@ def test_a_forward_proxy(db, url):
         assert query_value(conn, "SELECT n FROM t") == 5
         refused = failure_of(chn.connect, url(db, http_proxy=f"127.0.0.1:{port}"))
         assert (refused.status, "407" in refused.message) == (chn.ERR_HTTP, True)
+
+
+def test_a_callers_own_loop_follows_the_socket_as_it_is_replaced(engines, url):
+    conn = chn.conn_new(chn.options_new(url(engines("26.7"))))
+    conn.set_wait(0)
+
+    def execute(sql):
+        while conn.execute(sql) == chn.AGAIN:
+            serial, (fd, wants, timeout) = call_with_status("chn_conn_watch", conn)
+            serials.add(serial)
+            watcher = select.poll()
+            if fd >= 0:
+                readable, writable = wants & chn.WANT_READ, wants & chn.WANT_WRITE
+                watcher.register(fd, (select.POLLIN if readable else 0) | (select.POLLOUT if writable else 0))
+            watcher.poll(timeout)
+
+    serials = set()
+    assert failure_of(execute, LATE_ERROR).code == 395
+    before = set(serials)
+    execute("SELECT sleep(0.2)")
+    assert serials - before
+
+
+def test_an_ssh_key_is_refused_by_name(server, tmp_path):
+    key = tmp_path / "key"
+    subprocess.run(["ssh-keygen", "-q", "-t", "ecdsa", "-N", "", "-f", key], check=True)
+    error = failure_of(chn.connect, server.http_url(ssh_key_file=key))
+    assert (error.status, "SSH key" in error.message) == (chn.ERR_UNSUPPORTED, True)

@@ -37,3 +37,12 @@ def test_rows_and_header_are_those_of_tcp(case, routes):
             keeps_dictionaries = "low_cardinality_allow_in_native_format" in case.settings
             assert (schema(result.header()) == header) != keeps_dictionaries
             assert result_text(result) == rows
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if "TOTALS" in case.query], ids=lambda case: case.name
+)
+def test_the_command_prints_totals_and_extremes(case, routes, chnative):
+    db, _, _ = routes
+    assert b"\n\n" in b"\n" + case.answer(db)
+    assert chnative("query", db.http_url(**case.settings), case.query).stdout == case.answer(db)

@@ -5,6 +5,7 @@
 #include "printer.hpp"
 #include "progress.hpp"
 
+#include <cstring>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,6 +50,30 @@ Query make_query(const Arguments &arguments) {
     if (arguments.format == Format::raw)
         call(chn_query_set, query.get(), "raw_format", arguments.raw_format.c_str(), CHN_CSTR);
     return query;
+}
+
+// Over HTTP the server leaves totals and extremes out of Native blocks, but not out of its own TabSeparated.
+Arguments keeping_totals(Arguments arguments) {
+    if (arguments.format.value_or(isatty(STDOUT_FILENO) != 0 ? Format::pretty : Format::tsv) != Format::tsv) {
+        return arguments;
+    }
+    const Options options = make_options(arguments);
+    const auto mentions = [&](const char *text) {
+        return strcasestr(arguments.sql.c_str(), text) != nullptr;
+    };
+    const char *value = nullptr;
+    size_t size = 0;
+    const bool may_have_them =
+        mentions("totals") || mentions("extremes") ||
+        chn_options_get(options.get(), "setting.extremes", &value, &size, nullptr) == CHN_OK;
+    // In raw output, a FORMAT clause would take effect.
+    const bool names_format =
+        mentions("format ") || mentions("format\n") || mentions("format\t") || mentions("format\r");
+    if (may_have_them && !names_format && std::string_view(option_text(options, "protocol")) == "http") {
+        arguments.format = Format::raw;
+        arguments.raw_format = "TabSeparated";
+    }
+    return arguments;
 }
 
 std::unique_ptr<Printer> open_printer(const Arguments &arguments) {
@@ -125,7 +150,8 @@ Block next_raw_block(InputFile &file) {
 
 } // namespace
 
-void run_query(const Arguments &arguments) {
+void run_query(const Arguments &given) {
+    const Arguments arguments = keeping_totals(given);
     const std::unique_ptr<Printer> printer = open_printer(arguments);
     const Query query = make_query(arguments);
     const auto connection = make<Connection>(chn_conn_new, make_options(arguments).get());
