@@ -111,17 +111,17 @@ void Dialer::record_failure(const Attempt &attempt, Error error, Instant now) {
         queued_.remove_if([&](const Attempt &queued) { return queued.host == attempt.host; });
     }
     origin_->ranking().failed(attempt.host, now);
-    failures_.push_back(std::move(error));
+    const auto place = std::ranges::upper_bound(failures_, telling(error), std::greater(), telling);
+    failures_.insert(place, std::move(error));
 }
 
 void Dialer::give_up() {
-    Error error = *std::ranges::max_element(failures_, {}, telling);
+    Error error = failures_.front();
     error.connection_alive = false;
     if (failures_.size() == 1) {
         error.message = "cannot connect to " + error.message;
         throw std::move(error);
     }
-    std::ranges::stable_sort(failures_, std::greater(), telling);
     error.message = concat("cannot connect: all ", failures_.size(), " attempts failed");
     failures_.erase(failures_.begin() +
                         static_cast<ptrdiff_t>(std::min(failures_.size(), most_listed_failures)),

@@ -38,7 +38,7 @@ private:
     Attempts queued_;
     Attempts running_;
     Instant next_start_ = 0;
-    std::vector<Error> failures_;
+    std::vector<Error> failures_; // the most telling first
 };
 
 } // namespace chn

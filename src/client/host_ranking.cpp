@@ -31,15 +31,16 @@ std::vector<size_t> HostRanking::rank(Instant now) {
         std::ranges::shuffle(hosts, std::minstd_rand(load<uint32_t>(as_bytes(seed).data())));
     }
 
+    std::vector<size_t> shunned;
     const auto lock = lock_shared_state();
-    const auto shunned =
-        std::ranges::stable_partition(hosts, [&](size_t host) { return health_[host].shunned_until <= now; });
+    const auto is_shunned = [&](size_t host) { return now < health_[host].shunned_until; };
+    std::ranges::copy_if(hosts, std::back_inserter(shunned), is_shunned);
+    std::erase_if(hosts, is_shunned);
     // Turns go round the healthy hosts alone, or a dead one's neighbour would get two shares.
-    const auto healthy = static_cast<size_t>(shunned.begin() - hosts.begin());
-    if (order_ == HostOrder::round_robin && healthy != 0) {
-        std::rotate(hosts.begin(), hosts.begin() + static_cast<ptrdiff_t>(turn_++ % healthy),
-                    shunned.begin());
+    if (order_ == HostOrder::round_robin && !hosts.empty()) {
+        std::ranges::rotate(hosts, hosts.begin() + static_cast<ptrdiff_t>(turn_++ % hosts.size()));
     }
+    hosts.insert(hosts.end(), shunned.begin(), shunned.end());
     return hosts;
 }
 
