@@ -3,19 +3,20 @@
 import json
 import struct
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from ctypes import c_void_p
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from ipaddress import IPv4Address, IPv6Address
-from itertools import pairwise
+from itertools import islice, pairwise, repeat
 from typing import Any
 from uuid import UUID
 
 from chnative import _times
 from chnative._abi import NULL_DISCRIMINATOR, Kind, Layout, lib
 from chnative._calls import Function, call, get_text, view
-from chnative._types import DATES, DATETIMES, DURATIONS, ENUMS, FLOATS, Type, column_type
+from chnative._types import DATES, DURATIONS, ENUMS, FLOATS, Type, column_type
 from chnative.errors import DataError
 
 # Nonzero for each row under a NULL, whose bytes may mean nothing.
@@ -56,6 +57,9 @@ class Decoder:
         if type_.kind in (Kind.FIXED_STRING, Kind.AGGREGATE_FUNCTION):
             return _cells(data, width)
         integers = _integers(type_, data)
+        if type_.kind == Kind.DATETIME:
+            zone = _times.find_zone(type_.time_zone or self.time_zone)
+            return list(map(datetime.fromtimestamp, integers, repeat(zone)))
         convert = self._converter(type_)
         return _convert(convert, integers, hidden, type_) if convert else integers
 
@@ -73,11 +77,8 @@ class Decoder:
             return lambda value: labels.get(value, value)
         if kind in DATES:
             return lambda days: date.fromordinal(days + _times.EPOCH_DAY)
-        if kind in DATETIMES:
+        if kind == Kind.DATETIME64:
             zone = _times.find_zone(type_.time_zone or self.time_zone)
-            if kind == Kind.DATETIME:
-                from_timestamp = datetime.fromtimestamp
-                return lambda seconds: from_timestamp(seconds, zone)
             return lambda ticks: _times.make_datetime(ticks * tick, zone)
         if kind in DURATIONS and tick:
             return lambda ticks: _times.make_timedelta(ticks * tick)
@@ -110,16 +111,18 @@ class Decoder:
         return [None if null else value for null, value in zip(nulls, values, strict=True)]
 
     def _array(self, column: int, rows: int, hidden: Hidden) -> list[Any]:
-        lists = self._lists(column, rows)
         if column_type(column).kind != Kind.MAP:
-            return lists
-        try:
-            maps = list(map(dict, lists))
-            if sum(map(len, maps)) == sum(map(len, lists)):
+            return self._lists(column, rows)
+        keys, values = self._children(lib.chn_column_child(column, 0))
+        offsets = _items(buffer_address(lib.chn_column_offsets, column), rows + 1, "Q")
+        pairs = zip(keys, values, strict=True)
+        with suppress(TypeError):
+            maps = [
+                dict(islice(pairs, end - start)) if end > start else {} for start, end in pairwise(offsets)
+            ]
+            if sum(map(len, maps)) == len(keys):
                 return maps
-        except TypeError:
-            pass
-        return list(map(_dict_if_lossless, lists))
+        return list(map(_dict_if_lossless, _slices(list(zip(keys, values, strict=True)), offsets)))
 
     def _lists(self, column: int, rows: int) -> list[Any]:
         [elements] = self._children(column)
