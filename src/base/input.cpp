@@ -14,7 +14,10 @@ void fail_long_varuint() {
 Task<> Input::append_to(Buffer &to, uint64_t count) {
     while (count != 0) {
         const size_t trusted = std::max({trusted_size, 3 * to.size(), available()});
-        const size_t step = std::min(count, trusted);
+        // The sizes are quarters of the final one, so that the last copy is small.
+        size_t goal = to.size() + std::min<uint64_t>(count, PTRDIFF_MAX);
+        while (goal - to.size() > trusted) goal = (goal + 3) / 4;
+        const size_t step = goal - to.size();
         uint8_t *place = to.extend(step);
         co_await read(place, step);
         count -= step;
