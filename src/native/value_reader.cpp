@@ -7,7 +7,7 @@
 namespace chn {
 namespace {
 
-bool is_plain_fixed(const Type &type) {
+bool has_raw_value(const Type &type) {
     return type.layout == CHN_LAYOUT_FIXED && type.kind != CHN_TYPE_QBIT && type.kind != CHN_TYPE_NOTHING;
 }
 
@@ -22,7 +22,7 @@ bool ValueReader::try_read(Column &column) {
     if (bytes.empty()) return false;
 
     const TypePtr &member = single_byte_type(bytes[0]);
-    if (!member || !(is_plain_fixed(*member) || member->kind == CHN_TYPE_STRING)) return false;
+    if (!member || !(has_raw_value(*member) || member->kind == CHN_TYPE_STRING)) return false;
     const uint32_t child = column.dynamic_child(member);
     if (!try_read_plain(column.children[child], 1)) return false;
     budget.charge(2 * sizeof(uint32_t));
@@ -33,7 +33,7 @@ bool ValueReader::try_read(Column &column) {
 bool ValueReader::try_read_plain(Column &column, size_t tag_size) {
     const Bytes bytes = in.bytes().subspan(tag_size);
     const Type &type = column.stored_type();
-    if (is_plain_fixed(type) && column.width <= bytes.size()) {
+    if (has_raw_value(type) && column.width <= bytes.size()) {
         budget.charge(column.width);
         column.values.append(bytes.first(column.width));
         column.rows++;

@@ -12,6 +12,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <memory>
 #include <set>
 
 namespace chn {
@@ -268,7 +269,7 @@ struct StalledWriter {
 };
 
 TEST(FrameWorkers, BlockSignals) {
-    StalledWriter(); // a sanitizer starts a thread of its own along with the first
+    std::make_unique<StalledWriter>().reset(); // a sanitizer starts a thread of its own along with the first
     const auto before = thread_ids();
     const StalledWriter stalled;
     size_t workers = 0;
