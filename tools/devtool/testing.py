@@ -74,7 +74,9 @@ def _asan(tally: Tally, addresses: Environment, selection: list[str]) -> None:
         _googletest(tally, ASAN, addresses | fuzz.SANITIZER_ENV)
     with tally.step("Python tests with ASan and UBSan"):
         ASAN.install()
-        _pytest(tally, ASAN, addresses | _preload_asan(), "-m", "not slow and not unsanitized", *selection)
+        # Capturing descriptors would swallow the report of a sanitizer that ends the process.
+        flags = ["--capture=sys", "-m", "not slow and not unsanitized"]
+        _pytest(tally, ASAN, addresses | _preload_asan(), *flags, *selection)
 
 
 def _tsan(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
