@@ -57,8 +57,7 @@ _UNITY = ("--unity=on", "-Dunity_size=1000", "-Ddebug=false", "-Db_lundef=false"
 _MOLD = {"CC_LD": "mold", "CXX_LD": "mold"}
 
 ASAN_FLAGS = "-fsanitize=address,undefined -fno-sanitize=function,vptr -fno-sanitize-recover=all"
-_IGNORES = f"-fsanitize-ignorelist={ROOT / 'tools' / 'sanitizer-ignores.txt'}"
-_FUZZ_FLAGS = f"{ASAN_FLAGS} {_IGNORES} -fsanitize=fuzzer-no-link -fno-omit-frame-pointer -gline-tables-only"
+_FUZZ_FLAGS = f"{ASAN_FLAGS} -fsanitize=fuzzer-no-link -fno-omit-frame-pointer -gline-tables-only"
 # Serves the unit tests, the Python tests, the fuzzers and, by its compile commands, clang-tidy.
 ASAN = Build(
     "build-asan",
