@@ -20,7 +20,8 @@ type poller struct {
 	raw   syscall.RawConn
 	woken atomic.Bool
 
-	watched watch
+	watched   watch
+	streaming bool // the last wait was short
 }
 
 type watch struct {
@@ -51,25 +52,37 @@ func (p *poller) wait(conn *C.chn_conn) error {
 	if timeout == 0 {
 		return nil
 	}
+	if err := p.follow(next); err != nil {
+		return err
+	}
+	// In a stream the next bytes are microseconds away, and parking would cost more than reading them.
+	if p.streaming && p.ready(1) {
+		return nil
+	}
+	start := time.Now()
+	defer func() { p.streaming = time.Since(start) < time.Millisecond }()
+
 	var deadline time.Time
 	if timeout > 0 {
-		deadline = time.Now().Add(time.Duration(timeout) * time.Millisecond)
+		deadline = start.Add(time.Duration(timeout) * time.Millisecond)
 	}
-	if err := errors.Join(p.follow(next), p.file.SetReadDeadline(deadline)); err != nil {
+	if err := p.file.SetReadDeadline(deadline); err != nil {
 		return err
 	}
 	if p.woken.Swap(false) {
 		return nil
 	}
-	err := p.raw.Read(func(uintptr) bool {
-		var events [1]syscall.EpollEvent
-		count, _ := syscall.EpollWait(p.set, events[:], 0)
-		return count != 0
-	})
+	err := p.raw.Read(func(uintptr) bool { return p.ready(0) })
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return nil
 	}
 	return err
+}
+
+func (p *poller) ready(timeoutMs int) bool {
+	var events [1]syscall.EpollEvent
+	count, _ := syscall.EpollWait(p.set, events[:], timeoutMs)
+	return count != 0
 }
 
 func (p *poller) follow(next watch) error {

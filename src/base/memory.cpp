@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace chn {
 namespace {
@@ -32,10 +33,19 @@ void ask_for_huge_pages(MutableBytes chunk) {
     madvise(chunk.data() + skipped, (chunk.size() - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
+// A caller that keeps its blocks needs new pages for each, and one call maps them faster than a fault a page.
+// Larger chunks are often room to grow into, which may never be used.
+void map_ahead(MutableBytes chunk) noexcept {
+    if (chunk.size() < size_t{64} << 10 || chunk.size() > size_t{8} << 20) return;
+    const size_t skew = reinterpret_cast<uintptr_t>(chunk.data()) % static_cast<size_t>(getpagesize());
+    madvise(chunk.data() - skew, chunk.size() + skew, MADV_POPULATE_WRITE);
+}
+
 } // namespace
 
 MutableBytes Memory::take(Memory *memory, size_t size) {
     if (size > PTRDIFF_MAX / 2) throw std::bad_alloc();
+    const size_t wanted = size;
     if (memory != nullptr) {
         const size_t size_class = class_of_size(size);
         const MutableBytes chunk = memory->reuse(size_class);
@@ -45,6 +55,7 @@ MutableBytes Memory::take(Memory *memory, size_t size) {
     const MutableBytes chunk(
         static_cast<uint8_t *>(::operator new(size + padding, std::align_val_t{alignment})), size);
     ask_for_huge_pages(chunk);
+    if (memory != nullptr) map_ahead(chunk.first(wanted));
     return chunk;
 }
 
