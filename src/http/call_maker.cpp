@@ -104,6 +104,12 @@ void check_request(const Request &request) {
     }
 }
 
+bool can_stop_logging(std::string_view setting, std::string_view value) {
+    if (setting == "log_queries") return value != "1" && !is_keyword(value, "TRUE");
+    return setting == "log_queries_probability" || setting.starts_with("log_queries_min_") ||
+           setting == "profile";
+}
+
 std::string structure_of(const Block &block) {
     std::string structure;
     for (size_t i = 0; i < block.columns.size(); i++) {
@@ -180,6 +186,23 @@ void CallMaker::query_succeeded() {
     known_.query_succeeded();
     session_is_known_ = !http_.session_id.empty();
     database_was_changed_ = database_was_changed_ || kind_ == StatementKind::use;
+    if (kind_ != StatementKind::stateful) return;
+    const SqlSettings found = find_settings(request_->sql);
+    if (!found.lasting) return;
+    for (const SqlSetting &setting : found.settings) {
+        const std::string name(setting.name);
+        set_in_session_[name] = setting.value;
+        if (setting.is_default) set_in_session_.erase(name);
+    }
+}
+
+bool CallMaker::may_go_unlogged() const {
+    const auto stops = [](const auto &setting) { return can_stop_logging(setting.name, setting.value); };
+    return std::ranges::any_of(facts_.info.settings, stops) ||
+           std::ranges::any_of(request_->settings, stops) ||
+           std::ranges::any_of(find_settings(request_->sql).settings, stops) ||
+           std::ranges::any_of(set_in_session_,
+                               [](const auto &set) { return can_stop_logging(set.first, set.second); });
 }
 
 std::string CallMaker::time_zone() const {
@@ -225,7 +248,7 @@ void CallMaker::ask_for_native(Fields &fields, HttpCall &call) const {
     call.expected.format = {layout, known_.binary_types_from_server(), facts_.info.version_major < 19};
 }
 
-void CallMaker::ask_for_framing(Fields &fields) const {
+void CallMaker::ask_for_framing(Fields &fields, HttpCall &call) const {
     constexpr std::string_view setting = "framing_output_format";
     constexpr Framing chosen[] = {Framing::event_stream, Framing::none, Framing::event_stream,
                                   Framing::json_base64, Framing::json_string};
@@ -236,6 +259,7 @@ void CallMaker::ask_for_framing(Fields &fields) const {
              " needs ClickHouse 26.8 or later, and a user who may change ", setting);
     }
     add_setting(fields, setting, framing_name(framing));
+    call.expected.maybe_unlogged = may_go_unlogged();
 }
 
 // Parameters and external tables go in the URL or, with the SQL, in a form.
@@ -274,7 +298,7 @@ HttpCall CallMaker::query() const {
     } else {
         ask_for_native(fields, call);
     }
-    ask_for_framing(fields);
+    ask_for_framing(fields, call);
     add_setting(fields, "http_write_exception_in_output_format", "0");
 
     // Nothing would tell an old server's late exception from raw output. And a proxy stops sending a request
@@ -314,7 +338,7 @@ HttpCall CallMaker::insert(const OpenInsert &insert) const {
     fields.push_back({"query_id", query_id_});
     fields.push_back({"wait_end_of_query", "1"});
     if (call.compressed) fields.push_back({"decompress", "1"});
-    ask_for_framing(fields);
+    ask_for_framing(fields, call);
     add_setting(fields, "input_format_skip_unknown_fields", "0");
     add_setting(fields, "input_format_native_allow_types_conversion", "0");
     attach_data(fields, call);

@@ -41,7 +41,8 @@ private:
     Fields query_fields() const;
     void add_setting(Fields &fields, std::string_view name, std::string_view value) const;
     void ask_for_native(Fields &fields, HttpCall &call) const;
-    void ask_for_framing(Fields &fields) const;
+    void ask_for_framing(Fields &fields, HttpCall &call) const;
+    bool may_go_unlogged() const;
     void attach_data(Fields &fields, HttpCall &call) const;
     std::string head(const Fields &fields) const;
     std::string query_head(const Fields &fields) const;
@@ -55,6 +56,7 @@ private:
 
     bool session_is_known_ = false; // to the server, so its loss is an error
     bool database_was_changed_ = false;
+    std::map<std::string, std::string, std::less<>> set_in_session_;
 
     RequestPtr request_;
     StatementKind kind_ = StatementKind::other;

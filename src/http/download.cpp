@@ -113,6 +113,7 @@ bool Download::take_payload(Piece &piece) {
     }
     if (decoded_ == nullptr || input.available() < withheld()) return false;
     if (!holds_payload(piece.kind)) piece.kind = CHN_PACKET_DATA;
+    gave_rows_ = gave_rows_ || decoded_->rows != 0;
     piece.block = std::move(decoded_);
     return true;
 }
@@ -173,7 +174,7 @@ void Download::check_whole() {
         fail(CHN_ERR_NETWORK, "the server closed the connection before the end of its answer");
     if (fault_) throw Error(*fault_);
     if (frame_task_.started()) fail(CHN_ERR_FORMAT, "the response was cut short inside a compression frame");
-    if (framing_) framing_->finish(plain());
+    if (framing_) framing_->finish(plain(), expected_.maybe_unlogged && !gave_rows_);
     if (block_task_.started()) fail(CHN_ERR_FORMAT, "the response was cut short inside a block");
     if (head()->status != 200) throw error_from_refusal(*head(), {});
     if (head()->ends_at_close && !framing_) {

@@ -12,6 +12,9 @@ struct Expected {
     Format format;
     bool raw = false; // the payload is handed over undecoded
     bool compressed = false;
+    // The server counts the memory only of a query that it logs. If another has no rows either, its final
+    // progress packet has none of the final counters.
+    bool maybe_unlogged = false;
 };
 
 // A block of one String column, with these bytes as its only row; or with none, such a block's header.
@@ -74,6 +77,7 @@ private:
     bool refused_ = false;
     bool closed_ = false;
     bool ended_ = false;
+    bool gave_rows_ = false;
     BlockPtr decoded_;           // waits until its last bytes prove not to be a trailer's
     std::optional<Error> fault_; // waits likewise, since an exception would explain it
 

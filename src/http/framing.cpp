@@ -25,7 +25,7 @@ std::string json_payload_prefix(chn_packet_kind kind) {
 }
 
 // Only the last progress packet has the final counters, but the server leaves out those that are zero. An
-// earlier one is sent only to report work, so one that counts none is final too.
+// earlier one nearly always reports work, so one that counts none is final too.
 bool is_final_progress(const Json &progress) {
     const auto has = [&](std::string_view key) { return progress.find(key) != nullptr; };
     if (has("result_rows") || has("result_bytes") || has("memory_usage")) return true;
@@ -224,12 +224,13 @@ Error FramingDecoder::exception() const {
     return server_error_from_text(parse_json(json_).text_of("exception"));
 }
 
-void FramingDecoder::finish(const Input &text) const {
+void FramingDecoder::finish(const Input &text, bool any_progress_ends) const {
     if (text.available() != 0 || in_event_ || !streamed_prefix_.empty()) {
         fail(CHN_ERR_PROTOCOL, "the response was cut short inside a framing packet");
     }
-    if (!succeeded_)
+    if (!succeeded_ && !(any_progress_ends && kind_ == CHN_PACKET_PROGRESS)) {
         fail(CHN_ERR_PROTOCOL, "the response was cut short: its final progress packet is missing");
+    }
 }
 
 } // namespace chn

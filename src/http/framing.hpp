@@ -43,7 +43,8 @@ public:
     Error exception() const;
 
     // At the end of the body: fails unless the stream is whole and has succeeded.
-    void finish(const Input &text) const;
+    // With `any_progress_ends`, the final progress packet need not be one that can be told from the others.
+    void finish(const Input &text, bool any_progress_ends = false) const;
 
 private:
     void begin_stream(Input &text);

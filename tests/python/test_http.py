@@ -16,6 +16,7 @@ from support.over_http import events_of, make_block, make_query, raw_output, row
 
 ALL_BYTES = bytes(range(256))
 LATE_ERROR = "SELECT throwIf(number = 400000) + number FROM system.numbers"
+NO_ROWS = "SELECT number FROM numbers(5) WHERE sipHash64(number) = 1"
 TOTALS = "SELECT number % 3 AS k, count() FROM numbers(9) GROUP BY k WITH TOTALS ORDER BY k"
 
 
@@ -181,8 +182,32 @@ def test_a_named_session_is_shared_and_its_loss_is_an_error(server):
 @pytest.fixture(scope="module")
 def own_server():
     users = "<reader><password/><profile>reading</profile></reader>"
-    with Server(users=users, access={"profiles": "<reading><readonly>1</readonly></reading>"}) as own:
+    users += "<unlogged><password/><profile>quiet</profile></unlogged>"
+    profiles = "<reading><readonly>1</readonly></reading><quiet><log_queries>0</log_queries></quiet>"
+    with Server(users=users, access={"profiles": profiles}) as own:
         yield own
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("log_queries", "0"),
+        ("log_queries_probability", "0.000001"),
+        ("log_queries_min_type", "EXCEPTION_WHILE_PROCESSING"),
+        ("log_queries_min_query_duration_ms", "600000"),
+    ],
+)
+def test_an_empty_result_is_whole_though_its_query_is_not_logged(server, name, value):
+    assert query_rows(chn.connect(server.http_url(**{name: value})), NO_ROWS) == []
+    conn = chn.connect(server.http_url())
+    assert query_rows(conn, f"{NO_ROWS} SETTINGS {name} = '{value}'") == []
+    conn.execute(f"SET {name} = '{value}'")
+    assert query_rows(conn, NO_ROWS) == []
+    assert raw_output(conn, NO_ROWS, "CSVWithNames") == b'"number"\n'
+
+
+def test_a_profile_can_stop_the_logging_too(own_server):
+    assert query_rows(chn.connect(own_server.http_url("unlogged")), NO_ROWS) == []
 
 
 def test_logs_are_as_over_tcp(own_server):

@@ -228,6 +228,14 @@ def test_what_is_not_a_whole_result_is_an_error(scripted, answer, status, cause)
     assert failure.value.status == getattr(chn, f"ERR_{status}")
 
 
+def test_an_unlogged_querys_rows_still_need_their_final_progress(server, scripted):
+    block = base64.b64encode(server.http("SELECT 5 FORMAT Native", client_protocol_version=54492))
+    body = b'event: data\ndata: %s\n\nevent: progress\ndata: {"read_rows":"1"}\n\n' % block
+    conn, _ = scripted(response(body, EVENTS), log_queries=0)
+    with pytest.raises(ChnError, match="final progress"):
+        query_rows(conn, "SELECT 5")
+
+
 def test_logs_totals_and_extremes_become_events(server, scripted):
     block = base64.b64encode(server.http("SELECT 5 FORMAT Native", client_protocol_version=54492))
     log = (
