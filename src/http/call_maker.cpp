@@ -339,8 +339,10 @@ HttpCall CallMaker::insert(const OpenInsert &insert) const {
     fields.push_back({"wait_end_of_query", "1"});
     if (call.compressed) fields.push_back({"decompress", "1"});
     ask_for_framing(fields, call);
-    add_setting(fields, "input_format_skip_unknown_fields", "0");
-    add_setting(fields, "input_format_native_allow_types_conversion", "0");
+    for (const std::string_view lenience :
+         {"input_format_skip_unknown_fields", "input_format_native_allow_types_conversion"}) {
+        if (!set_in_session_.contains(lenience)) add_setting(fields, lenience, "0");
+    }
     attach_data(fields, call);
     call.head = query_head(fields);
     return call;
@@ -367,6 +369,10 @@ HttpCall CallMaker::describe(std::string sql) const {
     std::erase_if(fields, [](const HttpField &field) {
         return std::ranges::count(result_shaping_settings, field.name) != 0;
     });
+    // The session or the user's profile may have them too.
+    for (const std::string_view setting : result_shaping_settings) {
+        if (setting.starts_with("describe_")) add_setting(fields, setting, "0");
+    }
     ask_for_native(fields, call);
     attach_data(fields, call);
     call.head = query_head(fields);

@@ -77,7 +77,8 @@ std::string greeting_sql() {
         "' AS probe, version() AS server_version, timezone() AS server_zone, * FROM system.settings "
         "WHERE changed OR name IN ('readonly', 'framing_output_format', 'network_compression_method', "
         "'network_zstd_compression_level', 'http_write_exception_in_output_format', "
-        "'input_format_skip_unknown_fields', 'input_format_native_allow_types_conversion')");
+        "'input_format_skip_unknown_fields', 'input_format_native_allow_types_conversion', "
+        "'describe_compact_output', 'describe_include_subcolumns', 'describe_include_virtual_columns')");
 }
 
 ServerFacts read_greeting(const ResponseHead &head, Bytes body, Revision asked, const Limits &limits) {

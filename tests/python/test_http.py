@@ -307,6 +307,27 @@ def test_inserts_are_strict(any_db):
     assert any_db.sql("SELECT * FROM t") == "4"
 
 
+def test_a_session_can_allow_unknown_fields(modern_db):
+    modern_db.sql("CREATE TABLE t (n UInt8) ENGINE = Memory")
+    conn = chn.connect(modern_db.http_url())
+    query = make_query("INSERT INTO t", raw_format="JSONEachRow")
+    rows = make_block({"data": "String"}, [(b'{"n":1,"other":2}',)])
+    conn.execute("SET input_format_skip_unknown_fields = 1")
+    insert_blocks(conn, query, rows)
+    conn.execute("SET input_format_skip_unknown_fields = DEFAULT")
+    assert failure_of(insert_blocks, conn, query, rows).code == 117
+    assert modern_db.sql("SELECT * FROM t") == "1"
+
+
+@pytest.mark.parametrize("setting", ["compact_output", "include_subcolumns", "include_virtual_columns"])
+def test_a_sessions_way_to_describe_does_not_change_an_inserts_schema(modern_db, setting):
+    modern_db.sql("CREATE TABLE t (a Array(UInt8), m UInt8 MATERIALIZED 1) ENGINE = MergeTree ORDER BY ()")
+    conn = chn.connect(modern_db.http_url())
+    conn.execute(f"SET describe_{setting} = 1")
+    with conn.insert("t", None, 0) as insert:
+        assert schema(insert.result().header()) == [("a", "Array(UInt8)")]
+
+
 def test_an_aborted_insert_stores_nothing(any_db):
     any_db.sql("CREATE TABLE t (n UInt8) ENGINE = Memory")
     query_id = uuid.uuid4().hex
