@@ -10,7 +10,7 @@ namespace {
 // Proxies commonly refuse a request line of over 8 KiB.
 constexpr size_t longest_parameters_in_url = size_t{2} << 10;
 
-// The server would read these as part of the request, and not as settings.
+// The server would read these, in any case, as part of the request, and not as settings.
 constexpr std::string_view reserved_fields[] = {
     "client_protocol_version", "close_session", "compress",        "database", "decompress",
     "default_format",          "password",      "query",           "query_id", "quota_key",
@@ -90,7 +90,10 @@ void check_request(const Request &request) {
         fail(CHN_ERR_OPTION, quoted(request.raw_format), " is not the name of a format");
     }
     for (const Setting &setting : request.settings) {
-        if (setting.name.starts_with("param_") || std::ranges::count(reserved_fields, setting.name) != 0) {
+        const auto is_named = [&](std::string_view field) {
+            return ascii::same_letters(setting.name, field);
+        };
+        if (setting.name.starts_with("param_") || std::ranges::any_of(reserved_fields, is_named)) {
             fail(CHN_ERR_OPTION, "over HTTP, ", quoted(setting.name), " cannot be sent as a setting");
         }
     }

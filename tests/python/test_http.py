@@ -461,7 +461,8 @@ def test_what_http_cannot_do_is_refused_by_name(engines):
         (failure_of(query_rows, chn.connect(server.http_url(framing="EventStream")), "SELECT 1"), "26.8"),
     ]:
         assert (error.status, name in error.message) == (chn.ERR_UNSUPPORTED, True)
-    assert "setting" in failure_of(rows_of, conn, make_query("SELECT 1", setting_password="x")).message
+    for name in ("setting_password", "setting_Password"):
+        assert failure_of(rows_of, conn, make_query("SELECT 1", **{name: "x"})).status == chn.ERR_OPTION
     assert query_value(conn, "SELECT 7") == 7
 
 
