@@ -319,8 +319,9 @@ HttpCall CallMaker::query() const {
         for (const Setting &setting : settings) add_setting(fields, setting.name, setting.value);
     }
     call.repeatable = kind_ == StatementKind::select || kind_ == StatementKind::other_read;
-    const bool keeps_format = call.expected.raw || kind_ == StatementKind::insert;
-    call.sql = keeps_format ? request_->sql : without_format_clause(request_->sql);
+    const FormatClause format =
+        kind_ == StatementKind::insert ? FormatClause() : find_format_clause(request_->sql);
+    call.sql = format.discards_rows ? request_->sql : without_clause(request_->sql, format.text);
     attach_data(fields, call);
     call.head = query_head(fields);
     return call;
@@ -361,7 +362,8 @@ HttpCall CallMaker::kill() const {
 }
 
 HttpCall CallMaker::describe_result() const {
-    return describe(concat("DESCRIBE TABLE (", before_semicolon(without_format_clause(request_->sql)), ")"));
+    const std::string sql = without_clause(request_->sql, find_format_clause(request_->sql).text);
+    return describe(concat("DESCRIBE TABLE (", before_semicolon(sql), ")"));
 }
 
 HttpCall CallMaker::describe(std::string sql) const {

@@ -48,7 +48,9 @@ void Download::open(const ResponseHead &head) {
              ", which is not supported: use the option compression");
     }
     const std::string_view format = head.field("X-ClickHouse-Format");
-    if (head.status == 200 && !expected_.raw && !format.empty() && !ascii::same_letters(format, "Native")) {
+    const bool has_other_bytes =
+        !format.empty() && !ascii::same_letters(format, "Native") && !ascii::same_letters(format, "Null");
+    if (head.status == 200 && !expected_.raw && has_other_bytes) {
         fail(CHN_ERR_UNSUPPORTED, "the query chose the format ", quoted(format),
              ", whose bytes are not blocks: leave that choice out, or set raw_format");
     }

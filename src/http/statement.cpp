@@ -151,9 +151,9 @@ std::optional<std::vector<std::string>> plain_names(std::string_view list) {
     return names;
 }
 
-std::string without_format_clause(std::string_view sql) {
+FormatClause find_format_clause(std::string_view sql) {
     SqlTokens tokens(sql);
-    std::string_view clause;
+    FormatClause clause;
     std::string_view previous;
     for (std::string_view token = tokens.next(); !token.empty(); previous = token, token = tokens.next()) {
         if (!is_keyword(token, "FORMAT") || previous == "," || previous == "." ||
@@ -161,12 +161,16 @@ std::string without_format_clause(std::string_view sql) {
             continue;
         }
         SqlTokens ahead = tokens;
-        const bool is_named = names_a_format(ahead.next());
+        const std::string_view name = ahead.next();
         const char *end = ahead.rest().data();
-        if (is_named && (ahead.peek().empty() || ahead.accept("SETTINGS"))) {
-            clause = text_between(token.data(), end);
+        if (names_a_format(name) && (ahead.peek().empty() || ahead.accept("SETTINGS"))) {
+            clause = {text_between(token.data(), end), is_keyword(name, "NULL")};
         }
     }
+    return clause;
+}
+
+std::string without_clause(std::string_view sql, std::string_view clause) {
     if (clause.empty()) return std::string(sql);
     return std::string(sql).erase(static_cast<size_t>(clause.data() - sql.data()), clause.size());
 }

@@ -21,8 +21,15 @@ std::optional<OpenInsert> find_open_insert(std::string_view sql);
 // The names in a list, unquoted; nothing if it has anything else, such as `* EXCEPT (a)`.
 std::optional<std::vector<std::string>> plain_names(std::string_view list);
 
-// Over TCP, the clause has no effect. Not for an INSERT.
-std::string without_format_clause(std::string_view sql);
+// Over TCP, the clause has no effect unless it discards the rows. Not for an INSERT.
+struct FormatClause {
+    std::string_view text; // lies in the SQL; empty if there is none
+    bool discards_rows = false;
+};
+FormatClause find_format_clause(std::string_view sql);
+
+// `clause` lies in `sql`, or is empty.
+std::string without_clause(std::string_view sql, std::string_view clause);
 
 // Up to its last token, so that it can go in brackets.
 std::string_view before_semicolon(std::string_view sql);

@@ -278,6 +278,12 @@ def test_raw_formats_pass_over_http(chnative, db):
     assert "HTTP" in message(chnative("query", db.url(), sql, "--raw", "CSV", check=False))
 
 
+@pytest.mark.parametrize("tail", ["FORMAT TSV", "FORMAT/**/JSON;", "-- format it"])
+def test_totals_over_http_do_not_depend_on_a_format_clause(chnative, server, tail):
+    sql = f"SELECT 1 AS k, count() FROM numbers(2) GROUP BY k WITH TOTALS {tail}"
+    assert chnative("query", server.http_url(), sql).stdout == chnative("query", server.url(), sql).stdout
+
+
 def test_native_blocks_pass_over_http(chnative, db):
     db.sql(TABLE)
     assert chnative("query", db.http_url(), ROWS).stdout == db.http(ROWS)

@@ -245,6 +245,16 @@ def test_a_format_clause_has_no_effect_as_over_tcp(modern_server, sql):
     assert query_rows(chn.connect(modern_server.http_url()), sql) == [(1,)]
 
 
+@pytest.mark.parametrize("compression", ["none", "lz4"])
+def test_format_null_discards_the_rows_as_over_tcp(modern_server, compression):
+    for address in (modern_server.url, modern_server.http_url):
+        conn = chn.connect(address(compression=compression))
+        with conn.query("SELECT number FROM numbers(3) FORMAT Null") as result:
+            assert schema(result.header()) == [("number", "UInt64")]
+            assert result.next_block() is None
+        assert failure_of(conn.execute, f"{LATE_ERROR} FORMAT Null").code == 395
+
+
 def test_a_format_chosen_by_a_setting_is_named(server):
     conn = chn.connect(server.http_url(output_format="CSV"))
     assert "CSV" in failure_of(query_rows, conn, "SELECT 1").message

@@ -66,10 +66,7 @@ Arguments keeping_totals(Arguments arguments) {
     const bool may_have_them =
         mentions("totals") || mentions("extremes") ||
         chn_options_get(options.get(), "setting.extremes", &value, &size, nullptr) == CHN_OK;
-    // In raw output, a FORMAT clause would take effect.
-    const bool names_format =
-        mentions("format ") || mentions("format\n") || mentions("format\t") || mentions("format\r");
-    if (may_have_them && !names_format && std::string_view(option_text(options, "protocol")) == "http") {
+    if (may_have_them && std::string_view(option_text(options, "protocol")) == "http") {
         arguments.format = Format::raw;
         arguments.raw_format = "TabSeparated";
     }
