@@ -191,6 +191,11 @@ StatementKind kind_of_statement(std::string_view sql) {
         return StatementKind::other_read;
     if (is_keyword(first, "USE")) return StatementKind::use;
     if (is_any_keyword(first, {"SET", "BEGIN", "START"})) return StatementKind::stateful;
+    // With a statement after the user, it holds for that alone.
+    if (is_keyword(first, "EXECUTE") && tokens.accept("AS")) {
+        skip_name(tokens);
+        return tokens.peek().empty() || tokens.peek() == "@" ? StatementKind::stateful : StatementKind::other;
+    }
     if (tokens.accept("OR")) tokens.accept("REPLACE");
     const bool creates = is_any_keyword(first, {"CREATE", "REPLACE"});
     return creates && tokens.accept("TEMPORARY") ? StatementKind::stateful : StatementKind::other;

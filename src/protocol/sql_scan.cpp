@@ -81,6 +81,11 @@ SqlSettings find_settings(std::string_view sql) {
     SqlSettings found;
     SqlTokens tokens(sql);
     found.lasting = tokens.accept("SET");
+    if (found.lasting && tokens.accept("TIME") && tokens.accept("ZONE")) {
+        tokens.accept("=");
+        found.settings.push_back({"session_timezone", without_quotes(tokens.next())});
+        return found;
+    }
     if (found.lasting) {
         read_assignments(tokens, found.settings);
         return found;

@@ -236,6 +236,13 @@ def test_an_unlogged_querys_rows_still_need_their_final_progress(server, scripte
         query_rows(conn, "SELECT 5")
 
 
+@pytest.mark.parametrize(("sql", "lasts"), [("EXECUTE AS bob;", True), ("EXECUTE AS bob SELECT 1", False)])
+def test_a_lasting_change_of_user_needs_a_session(scripted, sql, lasts):
+    conn, history = scripted(response(b""))
+    conn.execute(sql)
+    assert (b"session_id=" in history[-1][-1]) == lasts
+
+
 def test_logs_totals_and_extremes_become_events(server, scripted):
     block = base64.b64encode(server.http("SELECT 5 FORMAT Native", client_protocol_version=54492))
     log = (

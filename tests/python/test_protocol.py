@@ -315,6 +315,8 @@ def test_the_time_zone_follows_the_session(special_server):
     conn.execute("SET session_timezone = 'Europe/Berlin'")
     assert zone("SELECT timezone() SETTINGS session_timezone = 'Asia/Tokyo'") == "Asia/Tokyo"
     assert zone() == "Europe/Berlin"
+    conn.execute("SET TIME ZONE 'Asia/Kolkata'")
+    assert zone() == "Asia/Kolkata"
 
 
 @pytest.mark.parametrize("how", ["SET", "packet", "clause"])
