@@ -64,13 +64,6 @@ std::string_view find_input_call(std::string_view sql) {
     return {};
 }
 
-// Rows in a text format need not be made of SQL's tokens, so only blanks and comments count as nothing.
-bool holds_no_rows(std::string_view rest) {
-    rest = ascii::trimmed(rest);
-    if (rest.starts_with("--") || rest.starts_with("/*")) return SqlTokens(rest).next().empty();
-    return rest.empty() || (rest[0] == ';' && SqlTokens(rest.substr(1)).next().empty());
-}
-
 // `format` can also be a column, so the name after it must look like that of a format.
 bool names_a_format(std::string_view word) {
     constexpr std::string_view families[] = {

@@ -50,16 +50,31 @@ bool is_insert_statement(std::string_view sql) {
     return false;
 }
 
+bool holds_no_rows(std::string_view rest) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
+    if (rest.starts_with("--") || rest.starts_with("/*")) return SqlTokens(rest).next().empty();
+    return rest.empty() || (rest[0] == ';' && SqlTokens(rest.substr(1)).next().empty());
+}
+
 bool has_inline_rows(std::string_view sql) {
-    // Both words can be names too, so it is the last of them that counts.
     SqlTokens tokens(sql);
     bool followed = false;
-    for (std::string_view token = tokens.next(); !token.empty(); token = tokens.next()) {
+    bool selects = false;
+    std::string_view previous;
+    for (std::string_view token = tokens.next(); !token.empty(); previous = token, token = tokens.next()) {
+        selects = selects || is_keyword(token, "SELECT") || is_keyword(token, "FROM");
         const bool is_format = is_keyword(token, "FORMAT");
         if (!is_format && !is_keyword(token, "VALUES")) continue;
-        if (is_format && !is_keyword(tokens.peek(), "FORMAT")) tokens.next();
-        const std::string_view after = tokens.peek();
-        followed = !after.empty() && !is_keyword(after, "SETTINGS");
+        // Both words can be names too. Where one may be, a later one counts.
+        const bool may_be_name = selects || previous == "." || is_keyword(previous, "INTO") ||
+                                 is_keyword(previous, "TABLE") || is_keyword(previous, "FUNCTION") ||
+                                 tokens.peek() == "=";
+        SqlTokens ahead = tokens;
+        if (is_format) ahead.next();
+        const bool is_bare = is_format ? holds_no_rows(ahead.rest()) : ahead.peek().empty();
+        const bool has_settings = ahead.accept("SETTINGS") && !ahead.next().empty() && ahead.accept("=");
+        followed = !is_bare && !has_settings;
+        if (!may_be_name) break;
     }
     return followed;
 }

@@ -8,7 +8,7 @@ import uuid
 import pytest
 
 from servers import CLUSTER_SECRET, ENGINES, OLDEST, Server
-from support import block_rows, chn, query_value, schema
+from support import ChnError, block_rows, chn, query_value, schema
 from support.exchanges import fails, make_query, records, run, run_insert, text_block
 
 COLUMNS = {"n": "UInt64", "s": "String"}
@@ -395,3 +395,11 @@ def test_an_exception_has_all_of_its_parts(any_server):
     assert error.exception_text(0, chn.EXCEPTION_NAME) == "DB::Exception"
     assert "no_such_function" in error.exception_text(0, chn.EXCEPTION_MESSAGE)
     assert "0x" in error.exception_text(0, chn.EXCEPTION_STACK_TRACE)
+
+
+@pytest.mark.parametrize("rows", ["a", "한국", "#tag", "a\nvalues", "settings"])
+def test_rows_in_the_sql_that_a_server_ignores_are_not_lost(engines, rows):
+    conn = chn.connect(engines(OLDEST).url())
+    conn.execute("CREATE TEMPORARY TABLE t (s String)")
+    with pytest.raises(ChnError, match="ignores the rows"):
+        run_insert(conn, f"INSERT INTO t FORMAT TabSeparated\n{rows}\n", [])
