@@ -1,36 +1,16 @@
 #include "compress/workers.hpp"
 
 #include "base/error.hpp"
+#include "base/signals.hpp"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <thread>
 #include <tuple>
 
 namespace chn {
-namespace {
-
-// Threads inherit the mask, so the host's signals are never delivered to ours.
-class SignalsBlocked {
-public:
-    SignalsBlocked() {
-        sigset_t all;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &previous_);
-    }
-    SignalsBlocked(const SignalsBlocked &) = delete;
-    SignalsBlocked &operator=(const SignalsBlocked &) = delete;
-    ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
-private:
-    sigset_t previous_{};
-};
-
-} // namespace
 
 struct Workers::Crew {
     struct Slot {

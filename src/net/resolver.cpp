@@ -1,7 +1,8 @@
 #include "net/resolver.hpp"
 
+#include "base/signals.hpp"
+
 #include <atomic>
-#include <csignal>
 #include <netdb.h>
 #include <system_error>
 #include <thread>
@@ -17,26 +18,6 @@ struct Lookup::Answer {
 
     void find(const Host &host, int flags) noexcept;
 };
-
-namespace {
-
-// A new thread inherits the mask, so it never runs one of the host's handlers.
-class SignalsBlocked {
-public:
-    SignalsBlocked() {
-        sigset_t all;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &before_);
-    }
-    SignalsBlocked(const SignalsBlocked &) = delete;
-    SignalsBlocked &operator=(const SignalsBlocked &) = delete;
-    ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-    sigset_t before_{};
-};
-
-} // namespace
 
 std::string Address::text() const {
     std::array<char, NI_MAXHOST> name{};

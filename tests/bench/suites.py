@@ -205,7 +205,7 @@ class Suites:
         clients = [self.ours, *build_bindings()]
         rows = []
         for label, workload, _ in self._cases(READS, ("none",)):
-            job = self._job(workload, PART * 2)
+            job = self._job(workload)
             in_c, *others = (f.cpu for f in self._measure(*(Entry(client, job) for client in clients)))
             ratios = (f"{cpu / in_c:.2f}" for cpu in others)
             rows.append([label, f"{job.rows:,}", *map(number, (in_c, *others)), *ratios])

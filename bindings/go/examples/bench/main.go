@@ -17,7 +17,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// Go does not vectorise loops, so this one is unrolled to come near the C contender's.
+// Go does not vectorise loops, so these two are unrolled to come near the C contender's.
 func total[T uint32 | uint64](values []T) uint64 {
 	var a, b, c, d uint64
 	for ; len(values) >= 8; values = values[8:] {
@@ -32,6 +32,20 @@ func total[T uint32 | uint64](values []T) uint64 {
 	return a + b + c + d
 }
 
+func lengths(offsets []uint64) uint64 {
+	var a, b, c, d uint64
+	for ; len(offsets) > 4; offsets = offsets[4:] {
+		a += offsets[1] - offsets[0]
+		b += offsets[2] - offsets[1]
+		c += offsets[3] - offsets[2]
+		d += offsets[4] - offsets[3]
+	}
+	for ; len(offsets) > 1; offsets = offsets[1:] {
+		a += offsets[1] - offsets[0]
+	}
+	return a + b + c + d
+}
+
 func columnSum(column chnative.Column) (sum uint64) {
 	switch column.Layout() {
 	case chnative.LayoutFixed:
@@ -40,10 +54,7 @@ func columnSum(column chnative.Column) (sum uint64) {
 		}
 		return total(must(chnative.Values[uint64](column)))
 	case chnative.LayoutString:
-		var start uint64
-		for _, end := range must(column.Strings()).Offsets {
-			sum, start = sum+end-start, end
-		}
+		return lengths(must(column.Strings()).Offsets)
 	case chnative.LayoutNullable:
 		values := must(chnative.Values[float64](column.Child(0)))
 		for row, null := range must(column.Nulls()) {
