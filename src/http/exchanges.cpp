@@ -19,8 +19,9 @@ int64_t keep_alive_ms_of(const ResponseHead &head) {
 
 } // namespace
 
-Exchanges::Exchanges(const SessionConfig &config)
-    : config_(config), blocks_(config.limits, config.memory), upload_(config) {}
+Exchanges::Exchanges(const SessionConfig &config, bool through_proxy)
+    : config_(config), through_proxy_(through_proxy), blocks_(config.limits, config.memory), upload_(config) {
+}
 
 ReceiveSpace Exchanges::space() {
     return download_ ? download_->space() : ReceiveSpace{{}, unasked_};
@@ -40,6 +41,10 @@ void Exchanges::peer_closed() {
 void Exchanges::begin(HttpCall call) {
     end();
     call_ = std::move(call);
+    // Some forward proxies close after every response without saying so, and the close could cross this
+    // request.
+    if (through_proxy_ && socket_was_used_ && (!call_->repeatable || call_->takes_rows))
+        socket_is_spent_ = true;
     if (!socket_is_spent_) launch();
 }
 

@@ -7,7 +7,7 @@ namespace chn {
 // One request and its response at a time, on a socket that is kept for as long as it can be trusted.
 class Exchanges {
 public:
-    explicit Exchanges(const SessionConfig &config);
+    Exchanges(const SessionConfig &config, bool through_proxy);
 
     ReceiveSpace space();
     void commit(size_t count);
@@ -40,6 +40,7 @@ private:
     void launch();
 
     const SessionConfig &config_;
+    const bool through_proxy_;
     BlockReader blocks_;
     std::optional<HttpCall> call_;
     Upload upload_;

@@ -34,8 +34,8 @@ SessionConfig with_own_memory(SessionConfig config) {
 class HttpSession final : public Session {
 public:
     HttpSession(SessionConfig config, HttpConfig http)
-        : config_(with_own_memory(std::move(config))), calls_(config_, std::move(http)), exchanges_(config_),
-          asked_layout_(config_.max_revision) {
+        : config_(with_own_memory(std::move(config))), exchanges_(config_, http.through_proxy),
+          calls_(config_, std::move(http)), asked_layout_(config_.max_revision) {
         begin(Stage::greeting, calls_.greeting(asked_layout_));
     }
 
@@ -96,8 +96,8 @@ private:
     }
 
     SessionConfig config_;
-    CallMaker calls_;
     Exchanges exchanges_;
+    CallMaker calls_;
     Revision asked_layout_;
     Stage stage_ = Stage::idle;
 

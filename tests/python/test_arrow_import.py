@@ -318,7 +318,8 @@ def test_an_insert_that_never_blocks_loses_and_repeats_no_row(db):
         while call_with_status("chn_insert_write_arrow", insert, stream)[0] == chn.AGAIN:
             waits += 1
             fd, wants, timeout_ms = conn.watch()
-            select.select([fd], [fd] if wants & chn.WANT_WRITE else [], [], 0 if timeout_ms == 0 else 60)
+            if timeout_ms != 0:
+                select.select([fd], [fd] if wants & chn.WANT_WRITE else [], [], 60)
         conn.set_wait(chn.WAIT_FOREVER)
         insert.finish()
     assert (waits > 0, db.sql("SELECT count(), sum(n) FROM t")) == (True, f"{rows}\t{rows * (rows - 1) // 2}")

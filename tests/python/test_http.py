@@ -499,9 +499,11 @@ def test_a_forward_proxy(db, url):
     with tinyproxy("bob", "s3cret") as port:
         conn = chn.connect(url(db, http_proxy=f"http://bob:s3cret@127.0.0.1:{port}"))
         # tinyproxy takes no chunked request, which an insert of blocks is.
-        conn.execute("INSERT INTO t VALUES (5)")
+        # It also closes after each response without saying so, which must never cross an insert.
+        for _ in range(20):
+            conn.execute("INSERT INTO t VALUES (5)")
         assert failure_of(conn.execute, LATE_ERROR).code == 395
-        assert query_value(conn, "SELECT n FROM t") == 5
+        assert query_value(conn, "SELECT sum(n) FROM t") == 100
         refused = failure_of(chn.connect, url(db, http_proxy=f"127.0.0.1:{port}"))
         assert (refused.status, "407" in refused.message) == (chn.ERR_HTTP, True)
 
