@@ -86,6 +86,7 @@ void ExceptionWatch::keep_tail(std::string_view text) {
 }
 
 void ExceptionWatch::search(std::string_view text) {
+    if (text.empty()) return;
     if (text.size() >= longest_trailer) tail_.clear();
     text = last_of(text, longest_trailer);
     if (!tail_.empty()) text = tail_.append(text);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <random>
@@ -27,7 +28,7 @@ inline std::vector<uint8_t> column_bytes(size_t size, uint64_t seed) {
         }
         at = end;
     }
-    return {bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(size)};
+    return {bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(size)};
 }
 
 } // namespace chn::test

@@ -70,7 +70,8 @@ ASAN = Build(
 TSAN = Build(
     "build-tsan",
     (*_UNITY, "-Doptimization=0", "-Db_sanitize=thread", "-Dcli=false"),
-    env={"CXXFLAGS": "-g1", **_MOLD},
+    # In a unity build, g++ takes each source for a header, whose anonymous types it would warn of.
+    env={"CXXFLAGS": "-g1 -Wno-subobject-linkage", **_MOLD},
 )
 
 

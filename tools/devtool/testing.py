@@ -15,6 +15,8 @@ Environment = dict[str, str]
 
 PYTEST = (provision.PYTHON, "-m", "pytest")
 THREAD_AND_STACK_TESTS = "*Pool*:*Cancel*:*Worker*:*Thread*:*Deep*:*Wide*"
+# Faults at every byte take minutes under ASan, so there they run on the newest server's recordings alone.
+OLDER_SWEEPS = "*RecordedSession*/Old*:*RecordedSession*/Middle*"
 MBEDTLS_3 = "mbedtls=3.6.3.1"
 FUZZ_SECONDS = 8
 
@@ -71,7 +73,7 @@ def _mbedtls3(tally: Tally, addresses: Environment, selection: list[str]) -> Non
 def _asan(tally: Tally, addresses: Environment, selection: list[str]) -> None:
     with tally.step("unit tests with ASan and UBSan"):
         ASAN.compile("all", UNIT_TESTS)
-        _googletest(tally, ASAN, addresses | fuzz.SANITIZER_ENV)
+        _googletest(tally, ASAN, addresses | fuzz.SANITIZER_ENV, f"--gtest_filter=-{OLDER_SWEEPS}")
     with tally.step("Python tests with ASan and UBSan"):
         ASAN.install()
         # Capturing descriptors would swallow the report of a sanitizer that ends the process.
