@@ -9,7 +9,7 @@ enum class FramingChoice : uint8_t { automatic, none, event_stream, json_base64,
 
 // What an HTTP connection needs beyond a SessionConfig.
 struct HttpConfig {
-    std::string path = "/"; // encoded
+    std::string path = "/"; // not encoded
     std::vector<HttpField> headers;
     FramingChoice framing = FramingChoice::automatic;
     std::string session_id; // if empty, one is made when a statement first needs it

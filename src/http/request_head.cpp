@@ -50,9 +50,7 @@ HttpField parse_header_option(std::string_view line) {
 
 std::string parse_path_option(std::string_view path) {
     path = ascii::trimmed(path);
-    std::string encoded = path.starts_with('/') ? "" : "/";
-    append_encoded(encoded, path, "-.~/");
-    return encoded;
+    return concat(path.starts_with('/') ? "" : "/", path);
 }
 
 std::string percent_encoded(std::string_view text) {
@@ -76,7 +74,8 @@ void append_header(std::string &head, std::string_view name, std::string_view va
 }
 
 std::string request_line(const HttpConfig &http, const std::vector<HttpField> &fields) {
-    std::string line = concat("POST ", http.through_proxy ? "http://" + http.host : "", http.path);
+    std::string line = concat("POST ", http.through_proxy ? "http://" + http.host : "");
+    append_encoded(line, http.path, "-.~/");
     for (const HttpField &field : fields) {
         line += concat(&field == &fields.front() ? '?' : '&', percent_encoded(field.name), '=',
                        percent_encoded(field.value));
