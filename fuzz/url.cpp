@@ -19,6 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     Options copy;
     for (const OptionRow &row : option_table()) {
+        if (row.secret) continue; // what comes back is a mask
         const std::string value = options.get(row.name);
         copy.set(row.name, value);
         if (copy.get(row.name) != value) std::abort();
