@@ -2,7 +2,7 @@ project(
   'chnative',
   'c',
   'cpp',
-  version: '0.1.0',
+  version: '1.0.0',
   license: 'Apache-2.0',
   meson_version: '>=0.61',
   default_options: ['c_std=c99', 'cpp_std=c++20', 'warning_level=2', 'buildtype=release'],
@@ -10,13 +10,6 @@ project(
 
 cpp = meson.get_compiler('cpp')
 version_parts = meson.project_version().split('.')
-add_project_arguments(
-  '-DCHN_VERSION="@0@"'.format(meson.project_version()),
-  '-DCHN_VERSION_MAJOR=' + version_parts[0],
-  '-DCHN_VERSION_MINOR=' + version_parts[1],
-  '-DCHN_VERSION_PATCH=' + version_parts[2],
-  language: 'cpp',
-)
 if cpp.get_id() == 'clang'
   # It warns of a deprecated call inside libstdc++ 12's own stable_sort.
   add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')

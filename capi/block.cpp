@@ -47,21 +47,21 @@ size_t chn_block_rows(const chn_block *block) {
     return block != nullptr ? block->block->rows : 0;
 }
 
-size_t chn_block_columns(const chn_block *block) {
+size_t chn_block_column_count(const chn_block *block) {
     return block != nullptr ? block->block->columns.size() : 0;
 }
 
 const chn_column *chn_block_column(const chn_block *block, size_t index) {
-    return index < chn_block_columns(block) ? to_handle(&block->block->columns[index]) : nullptr;
+    return index < chn_block_column_count(block) ? to_handle(&block->block->columns[index]) : nullptr;
 }
 
 const char *chn_block_column_name(const chn_block *block, size_t index, size_t *size) {
-    return text_result(index < chn_block_columns(block) ? &block->block->names[index] : nullptr, size);
+    return text_result(index < chn_block_column_count(block) ? &block->block->names[index] : nullptr, size);
 }
 
 size_t chn_block_bytes(const chn_block *block) {
     size_t bytes = 0;
-    for (size_t i = 0; i < chn_block_columns(block); i++) bytes += block->block->columns[i].byte_size();
+    for (size_t i = 0; i < chn_block_column_count(block); i++) bytes += block->block->columns[i].byte_size();
     return bytes;
 }
 

@@ -66,8 +66,8 @@ chn_status chn_builder_add_column(chn_builder *builder, const char *name, size_t
     });
 }
 
-void chn_builder_number_rows(chn_builder *builder, uint64_t first) {
-    if (builder != nullptr) builder->builder.number_rows_from(first);
+void chn_builder_set_first_row(chn_builder *builder, uint64_t first) {
+    if (builder != nullptr) builder->builder.set_first_row(first);
 }
 
 size_t chn_builder_rows(const chn_builder *builder) {

@@ -35,7 +35,7 @@ OriginPtr shared_origin(const chn_options &handle) {
 
 template <class Row>
 Column text_column(const std::vector<Row> &rows, std::string Row::*member) {
-    Column column(simple_type(CHN_TYPE_STRING), nullptr);
+    Column column(simple_type(CHN_KIND_STRING), nullptr);
     for (const Row &row : rows) column.push_string(row.*member);
     return column;
 }
@@ -43,7 +43,7 @@ Column text_column(const std::vector<Row> &rows, std::string Row::*member) {
 BlockPtr server_table(const ServerInfo &server, int32_t which) {
     auto block = std::make_shared<Block>();
     if (which == CHN_SERVER_SETTINGS) {
-        Column flags(simple_type(CHN_TYPE_UINT64), nullptr);
+        Column flags(simple_type(CHN_KIND_UINT64), nullptr);
         for (const Setting &setting : server.settings) flags.values.push(setting.flags);
         flags.rows = server.settings.size();
         block->add("name", text_column(server.settings, &Setting::name));

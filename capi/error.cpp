@@ -51,10 +51,6 @@ chn_status chn::capi::report_current_exception(chn_error **error) noexcept {
     }
 }
 
-const char *chn_version(void) {
-    return CHN_VERSION;
-}
-
 const char *chn_status_name(chn_status status) {
     switch (status) {
     case CHN_OK: return "CHN_OK";

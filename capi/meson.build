@@ -17,6 +17,7 @@ capi_sources = files(
   'result.cpp',
   'text.cpp',
   'type.cpp',
+  'version.cpp',
   'writer.cpp',
 )
 

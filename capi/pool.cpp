@@ -31,7 +31,7 @@ chn_status chn_pool_set_credentials(chn_pool *pool, const chn_options *options, 
     });
 }
 
-size_t chn_pool_count(const chn_pool *pool, int32_t which) {
+size_t chn_pool_number(const chn_pool *pool, int32_t which) {
     if (pool == nullptr) return 0;
     const Pool::Counts counts = pool->pool->counts();
     switch (which) {

@@ -4,7 +4,30 @@
 using namespace chn;
 using namespace chn::capi;
 
-chn_type_kind chn_type_get_kind(const chn_type *type) {
+namespace {
+
+uint64_t storage_of(const Type &type) {
+    if (type.width == 0) return 0;
+    switch (type.kind) {
+    case CHN_KIND_BOOL:
+    case CHN_KIND_BFLOAT16:
+    case CHN_KIND_DATE:
+    case CHN_KIND_DATETIME:
+    case CHN_KIND_IPV4: return CHN_STORAGE_UNSIGNED;
+    case CHN_KIND_FLOAT32:
+    case CHN_KIND_FLOAT64: return CHN_STORAGE_FLOAT;
+    case CHN_KIND_NOTHING:
+    case CHN_KIND_UUID:
+    case CHN_KIND_IPV6:
+    case CHN_KIND_QBIT:
+    case CHN_KIND_FIXED_STRING: return CHN_STORAGE_BYTES;
+    default: return type.kind <= CHN_KIND_UINT256 ? CHN_STORAGE_UNSIGNED : CHN_STORAGE_SIGNED;
+    }
+}
+
+} // namespace
+
+chn_kind chn_type_kind(const chn_type *type) {
     return type == nullptr ? 0 : from_handle(type)->kind;
 }
 
@@ -35,6 +58,7 @@ uint64_t chn_type_number(const chn_type *type, int32_t which) {
     case CHN_TYPE_MAX_DYNAMIC_TYPES: return node.max_dynamic_types;
     case CHN_TYPE_MAX_DYNAMIC_PATHS: return node.max_dynamic_paths;
     case CHN_TYPE_STATE_VERSION: return node.state_version;
+    case CHN_TYPE_STORAGE: return storage_of(node);
     default: return 0;
     }
 }

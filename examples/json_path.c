@@ -11,7 +11,7 @@ static void print_path(const chn_column *json, size_t row, chn_error **error) {
 
     if (holder == NULL) {
         puts("absent");
-    } else if (chn_type_get_kind(chn_column_type(holder)) != CHN_TYPE_INT64) {
+    } else if (chn_type_kind(chn_column_type(holder)) != CHN_KIND_INT64) {
         printf("a value of type %s\n", chn_type_text(chn_column_type(holder), CHN_TYPE_NAME, NULL));
     } else if (chn_column_values(holder, sizeof(int64_t), &values, error) == CHN_OK) {
         printf("%" PRId64 "\n", ((const int64_t *)values)[at]);

@@ -99,7 +99,7 @@ std::string text_of(const Decoded &decoded) {
     std::string all;
     for (const OwnedBlock &block : decoded.blocks) {
         const size_t rows = chn_block_rows(block.get());
-        for (size_t index = 0; index < chn_block_columns(block.get()); index++) {
+        for (size_t index = 0; index < chn_block_column_count(block.get()); index++) {
             for (size_t row = 0; row < rows; row++) {
                 if (row == edge_rows) row = std::max(row, rows - edge_rows);
                 const char *text = nullptr;

@@ -16,7 +16,7 @@ type Block struct{ handle *C.chn_block }
 func (b *Block) Rows() int { return int(C.chn_block_rows(b.handle)) }
 
 // Columns returns the number of columns.
-func (b *Block) Columns() int { return int(C.chn_block_columns(b.handle)) }
+func (b *Block) Columns() int { return int(C.chn_block_column_count(b.handle)) }
 
 // Name returns the name of a column. Names can repeat.
 func (b *Block) Name(index int) string {

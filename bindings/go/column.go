@@ -163,7 +163,7 @@ func typeText(columnType *C.chn_type, which C.int32_t) string {
 }
 
 func storedType(columnType *C.chn_type) *C.chn_type {
-	for C.chn_type_get_kind(columnType) == C.CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION {
+	for C.chn_type_kind(columnType) == C.CHN_KIND_SIMPLE_AGGREGATE_FUNCTION {
 		columnType = C.chn_type_child(columnType, 0)
 	}
 	return columnType
@@ -171,19 +171,17 @@ func storedType(columnType *C.chn_type) *C.chn_type {
 
 // checkMeaning fails if T would give the values of this type another meaning, as float64 would UInt64's.
 func checkMeaning[T Value](columnType *C.chn_type) error {
-	stored, element := storedType(columnType), reflect.TypeFor[T]()
-	if element.Kind() == reflect.Array || C.chn_type_number(stored, C.CHN_TYPE_WIDTH) == 0 {
+	element := reflect.TypeFor[T]()
+	suits := element.Kind() == reflect.Array
+	switch sample := reflect.Zero(element); C.chn_type_number(columnType, C.CHN_TYPE_STORAGE) {
+	case 0:
 		return nil
-	}
-	var suits bool
-	switch kind, sample := C.chn_type_get_kind(stored), reflect.Zero(element); {
-	case kind == C.CHN_TYPE_FLOAT32, kind == C.CHN_TYPE_FLOAT64:
-		suits = sample.CanFloat()
-	case kind <= C.CHN_TYPE_UINT256, kind == C.CHN_TYPE_BFLOAT16, kind == C.CHN_TYPE_DATE,
-		kind == C.CHN_TYPE_DATETIME, kind == C.CHN_TYPE_IPV4, kind == C.CHN_TYPE_FIXED_STRING:
-		suits = sample.CanUint()
-	default:
-		suits = sample.CanInt()
+	case C.CHN_STORAGE_UNSIGNED:
+		suits = suits || sample.CanUint()
+	case C.CHN_STORAGE_SIGNED:
+		suits = suits || sample.CanInt()
+	case C.CHN_STORAGE_FLOAT:
+		suits = suits || sample.CanFloat()
 	}
 	if !suits {
 		return fmt.Errorf("values of %q are not %v", typeText(columnType, C.CHN_TYPE_NAME), element)

@@ -28,7 +28,7 @@ func (d *decoder) decode(c Column) (rows reflect.Value, err error) {
 		return texts(c)
 	}
 	children := make([]reflect.Value, c.Children())
-	isMap := C.chn_type_get_kind(storedType(C.chn_column_type(c.live()))) == C.CHN_TYPE_MAP
+	isMap := C.chn_type_kind(storedType(C.chn_column_type(c.live()))) == C.CHN_KIND_MAP
 	parent := c
 	if isMap {
 		parent, children = c.Child(0), make([]reflect.Value, 2)
@@ -55,18 +55,18 @@ func (d *decoder) decode(c Column) (rows reflect.Value, err error) {
 
 func (d *decoder) fixed(c Column) (reflect.Value, error) {
 	columnType := storedType(C.chn_column_type(c.live()))
-	switch kind := C.chn_type_get_kind(columnType); kind {
-	case C.CHN_TYPE_NOTHING:
+	switch kind := C.chn_type_kind(columnType); kind {
+	case C.CHN_KIND_NOTHING:
 		return reflect.ValueOf(make([]any, c.Rows())), nil
-	case C.CHN_TYPE_BOOL:
+	case C.CHN_KIND_BOOL:
 		return convert(c, func(value uint8) bool { return value != 0 })
-	case C.CHN_TYPE_BFLOAT16:
+	case C.CHN_KIND_BFLOAT16:
 		return convert(c, func(bits uint16) float32 { return math.Float32frombits(uint32(bits) << 16) })
-	case C.CHN_TYPE_DATE:
+	case C.CHN_KIND_DATE:
 		return convert(c, func(days uint16) time.Time { return midnight(int64(days)) })
-	case C.CHN_TYPE_DATE32:
+	case C.CHN_KIND_DATE32:
 		return convert(c, func(days int32) time.Time { return midnight(int64(days)) })
-	case C.CHN_TYPE_DATETIME, C.CHN_TYPE_DATETIME64:
+	case C.CHN_KIND_DATETIME, C.CHN_KIND_DATETIME64:
 		return d.moments(c, columnType)
 	default:
 		if copier, ok := copiers[kind]; ok {
@@ -76,13 +76,13 @@ func (d *decoder) fixed(c Column) (reflect.Value, error) {
 	}
 }
 
-var copiers = map[C.chn_type_kind]func(Column) (reflect.Value, error){
-	C.CHN_TYPE_UINT8: copyValues[uint8], C.CHN_TYPE_INT8: copyValues[int8],
-	C.CHN_TYPE_UINT16: copyValues[uint16], C.CHN_TYPE_INT16: copyValues[int16],
-	C.CHN_TYPE_UINT32: copyValues[uint32], C.CHN_TYPE_INT32: copyValues[int32],
-	C.CHN_TYPE_UINT64: copyValues[uint64], C.CHN_TYPE_INT64: copyValues[int64],
-	C.CHN_TYPE_FLOAT32: copyValues[float32], C.CHN_TYPE_FLOAT64: copyValues[float64],
-	C.CHN_TYPE_INTERVAL: copyValues[int64],
+var copiers = map[C.chn_kind]func(Column) (reflect.Value, error){
+	C.CHN_KIND_UINT8: copyValues[uint8], C.CHN_KIND_INT8: copyValues[int8],
+	C.CHN_KIND_UINT16: copyValues[uint16], C.CHN_KIND_INT16: copyValues[int16],
+	C.CHN_KIND_UINT32: copyValues[uint32], C.CHN_KIND_INT32: copyValues[int32],
+	C.CHN_KIND_UINT64: copyValues[uint64], C.CHN_KIND_INT64: copyValues[int64],
+	C.CHN_KIND_FLOAT32: copyValues[float32], C.CHN_KIND_FLOAT64: copyValues[float64],
+	C.CHN_KIND_INTERVAL: copyValues[int64],
 }
 
 func copyValues[T Value](c Column) (reflect.Value, error) {

@@ -64,9 +64,6 @@ typedef chn_status (*chn_write_fn)(void *context, const void *data, size_t size,
 /* Tells that the library is done with something it borrowed. Called once, from any thread. */
 typedef void (*chn_release_fn)(void *context);
 
-/* The library's version, as "major.minor.patch". */
-const char *chn_version(void);
-
 /* A status's constant as text, such as "CHN_ERR_TIMEOUT". */
 const char *chn_status_name(chn_status status);
 

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 size_t chn_block_rows(const chn_block *block);
-size_t chn_block_columns(const chn_block *block);
+size_t chn_block_column_count(const chn_block *block);
 const chn_column *chn_block_column(const chn_block *block, size_t index);
 
 /* Names can repeat, so columns are addressed by position. */

@@ -14,7 +14,7 @@ chn_status chn_builder_add_column(chn_builder *builder, const char *name, size_t
                                   size_t type_size, chn_error **error);
 
 /* From now on, errors count a block's rows from `first`, for callers that split their rows into blocks. */
-void chn_builder_number_rows(chn_builder *builder, uint64_t first);
+void chn_builder_set_first_row(chn_builder *builder, uint64_t first);
 
 size_t chn_builder_rows(const chn_builder *builder);
 size_t chn_builder_bytes(const chn_builder *builder);

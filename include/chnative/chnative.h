@@ -50,5 +50,6 @@
 #include <chnative/stream.h>
 #include <chnative/text.h>
 #include <chnative/type.h>
+#include <chnative/version.h>
 
 #endif

@@ -20,7 +20,7 @@ chn_status chn_pool_acquire(chn_pool *pool, chn_conn **conn, chn_error **error);
 chn_status chn_pool_set_credentials(chn_pool *pool, const chn_options *options, chn_error **error);
 
 enum { CHN_POOL_IN_USE = 1, CHN_POOL_IDLE = 2, CHN_POOL_WAITING = 3 };
-size_t chn_pool_count(const chn_pool *pool, int32_t which);
+size_t chn_pool_number(const chn_pool *pool, int32_t which);
 
 /* Closes the idle connections. Those in use go on until they are freed. */
 void chn_pool_free(chn_pool *pool);

@@ -8,64 +8,64 @@
 extern "C" {
 #endif
 
-typedef int32_t chn_type_kind;
+typedef int32_t chn_kind;
 enum {
-    CHN_TYPE_NOTHING = 1,
-    CHN_TYPE_BOOL = 2,
-    CHN_TYPE_UINT8 = 3,
-    CHN_TYPE_UINT16 = 4,
-    CHN_TYPE_UINT32 = 5,
-    CHN_TYPE_UINT64 = 6,
-    CHN_TYPE_UINT128 = 7,
-    CHN_TYPE_UINT256 = 8,
-    CHN_TYPE_INT8 = 9,
-    CHN_TYPE_INT16 = 10,
-    CHN_TYPE_INT32 = 11,
-    CHN_TYPE_INT64 = 12,
-    CHN_TYPE_INT128 = 13,
-    CHN_TYPE_INT256 = 14,
-    CHN_TYPE_BFLOAT16 = 15,
-    CHN_TYPE_FLOAT32 = 16,
-    CHN_TYPE_FLOAT64 = 17,
-    CHN_TYPE_DECIMAL = 18,
-    CHN_TYPE_DATE = 19,
-    CHN_TYPE_DATE32 = 20,
-    CHN_TYPE_DATETIME = 21,
-    CHN_TYPE_DATETIME64 = 22,
-    CHN_TYPE_TIME = 23,
-    CHN_TYPE_TIME64 = 24,
-    CHN_TYPE_INTERVAL = 25,
-    CHN_TYPE_UUID = 26,
-    CHN_TYPE_IPV4 = 27,
-    CHN_TYPE_IPV6 = 28,
-    CHN_TYPE_ENUM8 = 29,
-    CHN_TYPE_ENUM16 = 30,
-    CHN_TYPE_FIXED_STRING = 31,
-    CHN_TYPE_STRING = 32,
-    CHN_TYPE_NULLABLE = 33,
-    CHN_TYPE_ARRAY = 34,
-    CHN_TYPE_TUPLE = 35,
-    CHN_TYPE_MAP = 36,    /* one child: Tuple(keys K, values V) */
-    CHN_TYPE_NESTED = 37, /* one child: the named Tuple of its fields */
-    CHN_TYPE_LOW_CARDINALITY = 38,
-    CHN_TYPE_VARIANT = 39, /* children in discriminator order */
-    CHN_TYPE_DYNAMIC = 40,
-    CHN_TYPE_JSON = 41,                      /* children: the typed paths, sorted by path */
-    CHN_TYPE_QBIT = 42,                      /* one child: the element type */
-    CHN_TYPE_AGGREGATE_FUNCTION = 43,        /* children: the argument types */
-    CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION = 44, /* one child: the type that it is stored as */
+    CHN_KIND_NOTHING = 1,
+    CHN_KIND_BOOL = 2,
+    CHN_KIND_UINT8 = 3,
+    CHN_KIND_UINT16 = 4,
+    CHN_KIND_UINT32 = 5,
+    CHN_KIND_UINT64 = 6,
+    CHN_KIND_UINT128 = 7,
+    CHN_KIND_UINT256 = 8,
+    CHN_KIND_INT8 = 9,
+    CHN_KIND_INT16 = 10,
+    CHN_KIND_INT32 = 11,
+    CHN_KIND_INT64 = 12,
+    CHN_KIND_INT128 = 13,
+    CHN_KIND_INT256 = 14,
+    CHN_KIND_BFLOAT16 = 15,
+    CHN_KIND_FLOAT32 = 16,
+    CHN_KIND_FLOAT64 = 17,
+    CHN_KIND_DECIMAL = 18,
+    CHN_KIND_DATE = 19,
+    CHN_KIND_DATE32 = 20,
+    CHN_KIND_DATETIME = 21,
+    CHN_KIND_DATETIME64 = 22,
+    CHN_KIND_TIME = 23,
+    CHN_KIND_TIME64 = 24,
+    CHN_KIND_INTERVAL = 25,
+    CHN_KIND_UUID = 26,
+    CHN_KIND_IPV4 = 27,
+    CHN_KIND_IPV6 = 28,
+    CHN_KIND_ENUM8 = 29,
+    CHN_KIND_ENUM16 = 30,
+    CHN_KIND_FIXED_STRING = 31,
+    CHN_KIND_STRING = 32,
+    CHN_KIND_NULLABLE = 33,
+    CHN_KIND_ARRAY = 34,
+    CHN_KIND_TUPLE = 35,
+    CHN_KIND_MAP = 36,    /* one child: Tuple(keys K, values V) */
+    CHN_KIND_NESTED = 37, /* one child: the named Tuple of its fields */
+    CHN_KIND_LOW_CARDINALITY = 38,
+    CHN_KIND_VARIANT = 39, /* children in discriminator order */
+    CHN_KIND_DYNAMIC = 40,
+    CHN_KIND_JSON = 41,                      /* children: the typed paths, sorted by path */
+    CHN_KIND_QBIT = 42,                      /* one child: the element type */
+    CHN_KIND_AGGREGATE_FUNCTION = 43,        /* children: the argument types */
+    CHN_KIND_SIMPLE_AGGREGATE_FUNCTION = 44, /* one child: the type that it is stored as */
     /* A geo type has the children of the Tuple, Array or Variant that it stands for. */
-    CHN_TYPE_POINT = 45,
-    CHN_TYPE_MULTI_POINT = 46,
-    CHN_TYPE_RING = 47,
-    CHN_TYPE_LINE_STRING = 48,
-    CHN_TYPE_MULTI_LINE_STRING = 49,
-    CHN_TYPE_POLYGON = 50,
-    CHN_TYPE_MULTI_POLYGON = 51,
-    CHN_TYPE_GEOMETRY = 52
+    CHN_KIND_POINT = 45,
+    CHN_KIND_MULTI_POINT = 46,
+    CHN_KIND_RING = 47,
+    CHN_KIND_LINE_STRING = 48,
+    CHN_KIND_MULTI_LINE_STRING = 49,
+    CHN_KIND_POLYGON = 50,
+    CHN_KIND_MULTI_POLYGON = 51,
+    CHN_KIND_GEOMETRY = 52
 };
 
-chn_type_kind chn_type_get_kind(const chn_type *type);
+chn_kind chn_type_kind(const chn_type *type);
 
 size_t chn_type_child_count(const chn_type *type);
 const chn_type *chn_type_child(const chn_type *type, size_t index);
@@ -73,21 +73,30 @@ const chn_type *chn_type_child(const chn_type *type, size_t index);
 /* A Tuple element's name or a JSON typed path; NULL for a child that has none. */
 const char *chn_type_child_name(const chn_type *type, size_t index, size_t *size);
 
+/* What the bytes of a fixed-width value are, so that a binding can tell which of its own types suit them. */
 enum {
-    CHN_TYPE_WIDTH = 1,     /* bytes per value of a fixed-width type */
-    CHN_TYPE_PRECISION = 2, /* Decimal */
-    CHN_TYPE_SCALE = 3,     /* Decimal, DateTime64, Time64 */
-    CHN_TYPE_INTERVAL_UNIT =
-        4,                   /* 0 to 10: ns, us, ms, second, minute, hour, day, week, month, quarter, year */
-    CHN_TYPE_ENUM_COUNT = 5, /* Enum8, Enum16 */
-    CHN_TYPE_DIMENSION = 6,  /* QBit */
-    CHN_TYPE_STRIDE = 7,     /* QBit */
-    CHN_TYPE_MAX_DYNAMIC_TYPES = 8, /* Dynamic, JSON */
-    CHN_TYPE_MAX_DYNAMIC_PATHS = 9, /* JSON */
-    CHN_TYPE_STATE_VERSION = 10     /* AggregateFunction */
+    CHN_STORAGE_UNSIGNED = 1, /* also Bool, Date, DateTime, IPv4 and the bits of a BFloat16 */
+    CHN_STORAGE_SIGNED = 2,   /* also Decimal, Date32, DateTime64, Time, Time64, Interval and Enum */
+    CHN_STORAGE_FLOAT = 3,    /* Float32 and Float64 */
+    CHN_STORAGE_BYTES = 4     /* FixedString, UUID, IPv6, QBit and Nothing */
 };
 
-/* One of the numbers above, or 0 if the type has no such thing. */
+enum {
+    CHN_TYPE_WIDTH = 1,             /* bytes per value of a fixed-width type */
+    CHN_TYPE_PRECISION = 2,         /* Decimal */
+    CHN_TYPE_SCALE = 3,             /* Decimal, DateTime64, Time64 */
+    CHN_TYPE_INTERVAL_UNIT = 4,     /* 0 to 10: ns, us, ms, s, min, hour, day, week, month, quarter, year */
+    CHN_TYPE_ENUM_COUNT = 5,        /* Enum8, Enum16 */
+    CHN_TYPE_DIMENSION = 6,         /* QBit */
+    CHN_TYPE_STRIDE = 7,            /* QBit */
+    CHN_TYPE_MAX_DYNAMIC_TYPES = 8, /* Dynamic, JSON */
+    CHN_TYPE_MAX_DYNAMIC_PATHS = 9, /* JSON */
+    CHN_TYPE_STATE_VERSION = 10,    /* AggregateFunction */
+    CHN_TYPE_STORAGE = 11           /* a fixed-width type's CHN_STORAGE_ constant */
+};
+
+/* One of the numbers above, or 0 if the type has no such thing. A SimpleAggregateFunction answers for the
+ * type that it is stored as. */
 uint64_t chn_type_number(const chn_type *type, int32_t which);
 
 enum {

@@ -14,7 +14,7 @@ namespace {
 constexpr int32_t no_key = -1;
 
 std::shared_ptr<Column> new_strings(const Column &beside) {
-    return std::make_shared<Column>(simple_type(CHN_TYPE_STRING), beside.memory());
+    return std::make_shared<Column>(simple_type(CHN_KIND_STRING), beside.memory());
 }
 
 [[noreturn]] void fail_utf8(size_t row, std::string_view text) {

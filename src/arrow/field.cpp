@@ -22,23 +22,23 @@ std::string arrow_zone(const std::string &zone) {
 std::string same_bytes_format(const Type &type) {
     constexpr uint32_t second_unit = 3;
     switch (type.kind) {
-    case CHN_TYPE_UINT8: return "C";
-    case CHN_TYPE_UINT16: return "S";
-    case CHN_TYPE_IPV4:
-    case CHN_TYPE_UINT32: return "I";
-    case CHN_TYPE_UINT64: return "L";
-    case CHN_TYPE_ENUM8:
-    case CHN_TYPE_INT8: return "c";
-    case CHN_TYPE_ENUM16:
-    case CHN_TYPE_INT16: return "s";
-    case CHN_TYPE_INT32: return "i";
-    case CHN_TYPE_DATETIME64:
-    case CHN_TYPE_TIME64:
-    case CHN_TYPE_INT64: return "l";
-    case CHN_TYPE_FLOAT32: return "f";
-    case CHN_TYPE_FLOAT64: return "g";
-    case CHN_TYPE_DATE32: return "tdD";
-    case CHN_TYPE_INTERVAL:
+    case CHN_KIND_UINT8: return "C";
+    case CHN_KIND_UINT16: return "S";
+    case CHN_KIND_IPV4:
+    case CHN_KIND_UINT32: return "I";
+    case CHN_KIND_UINT64: return "L";
+    case CHN_KIND_ENUM8:
+    case CHN_KIND_INT8: return "c";
+    case CHN_KIND_ENUM16:
+    case CHN_KIND_INT16: return "s";
+    case CHN_KIND_INT32: return "i";
+    case CHN_KIND_DATETIME64:
+    case CHN_KIND_TIME64:
+    case CHN_KIND_INT64: return "l";
+    case CHN_KIND_FLOAT32: return "f";
+    case CHN_KIND_FLOAT64: return "g";
+    case CHN_KIND_DATE32: return "tdD";
+    case CHN_KIND_INTERVAL:
         if (type.interval_unit > second_unit) return "l";
         return concat("tD", unit_letters[second_unit - type.interval_unit]);
     default: return concat("w:", type.width);
@@ -72,7 +72,7 @@ public:
         field.nullable = inner->layout == CHN_LAYOUT_NULLABLE;
         if (field.nullable) inner = &inner->children[0]->stored();
 
-        if (low_cardinality && with_dictionary && inner->kind == CHN_TYPE_STRING) {
+        if (low_cardinality && with_dictionary && inner->kind == CHN_KIND_STRING) {
             set_form(field, Form::dictionary, "i");
         } else {
             map_layout(field, *inner);
@@ -85,7 +85,7 @@ private:
         switch (type.layout) {
         case CHN_LAYOUT_FIXED: return map_fixed(field, type);
         case CHN_LAYOUT_STRING:
-            if (type.kind == CHN_TYPE_AGGREGATE_FUNCTION) field.utf8 = false;
+            if (type.kind == CHN_KIND_AGGREGATE_FUNCTION) field.utf8 = false;
             return set_form(field, Form::strings, field.utf8 ? "U" : "Z");
         case CHN_LAYOUT_ARRAY: return map_array(field, type);
         case CHN_LAYOUT_TUPLE:
@@ -95,7 +95,7 @@ private:
             }
             return set_form(field, Form::structure, "+s");
         case CHN_LAYOUT_VARIANT:
-            if (type.kind != CHN_TYPE_DYNAMIC) return map_variant(field, type);
+            if (type.kind != CHN_KIND_DYNAMIC) return map_variant(field, type);
             field.nullable = true;
             [[fallthrough]];
         default:
@@ -111,26 +111,26 @@ private:
         const bool typed = options_.numbers == NumberForm::typed;
         set_form(field, Form::same_bytes, same_bytes_format(type));
         switch (type.kind) {
-        case CHN_TYPE_NOTHING: field.nullable = true; return set_form(field, Form::nothing, "n");
-        case CHN_TYPE_BOOL: return set_form(field, Form::boolean, "b");
-        case CHN_TYPE_BFLOAT16: return set_form(field, Form::bfloat16, "f");
-        case CHN_TYPE_DATE: return set_form(field, Form::date, "tdD");
-        case CHN_TYPE_DATETIME: return set_form(field, Form::date_time, "tss:" + arrow_zone(type.time_zone));
-        case CHN_TYPE_TIME: return set_form(field, Form::time, "tDs");
-        case CHN_TYPE_UUID: field.form = Form::uuid; return;
-        case CHN_TYPE_QBIT:
+        case CHN_KIND_NOTHING: field.nullable = true; return set_form(field, Form::nothing, "n");
+        case CHN_KIND_BOOL: return set_form(field, Form::boolean, "b");
+        case CHN_KIND_BFLOAT16: return set_form(field, Form::bfloat16, "f");
+        case CHN_KIND_DATE: return set_form(field, Form::date, "tdD");
+        case CHN_KIND_DATETIME: return set_form(field, Form::date_time, "tss:" + arrow_zone(type.time_zone));
+        case CHN_KIND_TIME: return set_form(field, Form::time, "tDs");
+        case CHN_KIND_UUID: field.form = Form::uuid; return;
+        case CHN_KIND_QBIT:
             field.children.push_back(field_of("item", type.children[0]));
             return set_form(field, Form::fixed_list, concat("+w:", type.dimension));
-        case CHN_TYPE_DATETIME64:
-        case CHN_TYPE_TIME64:
+        case CHN_KIND_DATETIME64:
+        case CHN_KIND_TIME64:
             if (typed) map_ticks(field, type);
             return;
-        case CHN_TYPE_DECIMAL:
+        case CHN_KIND_DECIMAL:
             if (!typed) return;
             return set_form(field, Form::decimal,
                             concat("d:", type.precision, ',', type.scale, type.width > 16 ? ",256" : ""));
-        case CHN_TYPE_ENUM8:
-        case CHN_TYPE_ENUM16:
+        case CHN_KIND_ENUM8:
+        case CHN_KIND_ENUM16:
             if (typed) set_form(field, Form::enum_labels, "i");
             return;
         default: return;
@@ -141,14 +141,14 @@ private:
         const uint32_t unit = (type.scale + 2) / 3;
         field.factor = static_cast<int64_t>(power_of_ten(3 * unit - type.scale));
         set_form(field, field.factor == 1 ? Form::same_bytes : Form::scaled_time,
-                 type.kind == CHN_TYPE_TIME64
+                 type.kind == CHN_KIND_TIME64
                      ? concat("tD", unit_letters[unit])
                      : concat("ts", unit_letters[unit], ':', arrow_zone(type.time_zone)));
     }
 
     void map_array(Field &field, const Type &type) const {
         set_form(field, Form::list, "+L");
-        if (type.kind != CHN_TYPE_MAP) return field.children.push_back(field_of("item", type.children[0]));
+        if (type.kind != CHN_KIND_MAP) return field.children.push_back(field_of("item", type.children[0]));
 
         Field &entries = field.children.emplace_back();
         entries.name = "entries";
@@ -171,7 +171,7 @@ private:
             return set_form(field, Form::variant_struct, "+s");
         }
         if (options_.variant == VariantForm::dense_union) {
-            field.children.push_back(field_of("NULL", simple_type(CHN_TYPE_NOTHING)));
+            field.children.push_back(field_of("NULL", simple_type(CHN_KIND_NOTHING)));
             set_form(field, Form::dense_union, "+ud:0");
         } else {
             set_form(field, Form::sparse_union, "+us:0");

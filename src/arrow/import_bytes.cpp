@@ -37,8 +37,8 @@ void import_labels(const Slice &slice, Column &column) {
 
 // Whether binary, as against text, is the value as it is stored.
 bool takes_raw_bytes(const Source &source, const Type &type) {
-    if (type.kind == CHN_TYPE_DECIMAL) return source.kind == SourceKind::fixed_bytes;
-    return type.kind == CHN_TYPE_UUID || type.kind == CHN_TYPE_IPV6 || (is_integer(type) && type.width > 8);
+    if (type.kind == CHN_KIND_DECIMAL) return source.kind == SourceKind::fixed_bytes;
+    return type.kind == CHN_KIND_UUID || type.kind == CHN_KIND_IPV6 || (is_integer(type) && type.width > 8);
 }
 
 void import_raw_bytes(const Slice &slice, Column &column) {
@@ -48,7 +48,7 @@ void import_raw_bytes(const Slice &slice, Column &column) {
             fail(CHN_ERR_VALUE, "a value of ", type.name(), " has ", type.width, " bytes, not ",
                  bytes.size());
         }
-        if (type.kind == CHN_TYPE_UUID) return swap_uuid_order(as_bytes(bytes).data(), to);
+        if (type.kind == CHN_KIND_UUID) return swap_uuid_order(as_bytes(bytes).data(), to);
         std::memcpy(to, bytes.data(), bytes.size());
     });
 }
@@ -63,10 +63,10 @@ void import_fixed_from_bytes(const Importing &importing, const Slice &slice, Col
     const Source &source = slice.source();
     const Type &type = column.stored_type();
     const bool is_raw = !source.is_text && takes_raw_bytes(source, type);
-    if (source.kind == SourceKind::fixed_bytes && source.width == type.width && type.kind != CHN_TYPE_UUID &&
-        (is_raw || type.kind == CHN_TYPE_FIXED_STRING)) {
+    if (source.kind == SourceKind::fixed_bytes && source.width == type.width && type.kind != CHN_KIND_UUID &&
+        (is_raw || type.kind == CHN_KIND_FIXED_STRING)) {
         take_same_bytes(importing, slice, column);
-    } else if (type.kind == CHN_TYPE_FIXED_STRING) {
+    } else if (type.kind == CHN_KIND_FIXED_STRING) {
         convert_each_string(slice, column, [&type](std::string_view bytes, uint8_t *to) {
             if (bytes.size() > type.width)
                 fail(CHN_ERR_VALUE, bytes.size(), " bytes are too long for ", type.name());
@@ -100,7 +100,7 @@ void import_strings(const Importing &importing, const Slice &slice, Column &colu
         });
     }
     const Type &type = column.stored_type();
-    if (type.kind != CHN_TYPE_AGGREGATE_FUNCTION) return;
+    if (type.kind != CHN_KIND_AGGREGATE_FUNCTION) return;
     for_each_row(column.rows,
                  [&](size_t row) { check_aggregate_state(type, as_bytes(column.string_at(row)), Limits{}); });
 }

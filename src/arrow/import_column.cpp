@@ -159,7 +159,7 @@ void import_array(const Importing &importing, const Slice &slice, Column &column
     const Slice elements = list_elements(importing, slice, column);
     Column &child = column.children[0];
     in_elements(column.offsets.as<uint64_t>(), column.rows, [&] {
-        if (column.stored_type().kind != CHN_TYPE_MAP || elements.source().kind == SourceKind::null) {
+        if (column.stored_type().kind != CHN_KIND_MAP || elements.source().kind == SourceKind::null) {
             child = import_column(importing, elements, child.type);
             return;
         }
@@ -173,7 +173,7 @@ void import_array(const Importing &importing, const Slice &slice, Column &column
 void import_qbit(const Importing &importing, const Slice &slice, Column &column) {
     const Type &type = column.stored_type();
     if (!slice.source().holds_lists()) fail_conversion(slice.source(), type);
-    Column lists(simple_type(CHN_TYPE_STRING), importing.memory); // for its offsets alone
+    Column lists(simple_type(CHN_KIND_STRING), importing.memory); // for its offsets alone
     const Slice elements = list_elements(importing, slice, lists);
     RowList places(importing.memory);
     for (size_t row = 0; row < slice.rows(); row++) {
@@ -252,9 +252,9 @@ Column import_column(const Importing &importing, const Slice &given, const TypeP
         return column;
     }
     const Slice slice = given.resolved(importing.memory);
-    const chn_type_kind kind = type->stored().kind;
+    const chn_kind kind = type->stored().kind;
     if (column.layout != CHN_LAYOUT_NULLABLE && column.layout != CHN_LAYOUT_VARIANT &&
-        kind != CHN_TYPE_NOTHING) {
+        kind != CHN_KIND_NOTHING) {
         refuse_nulls(slice, *type);
     }
     if (slice.source().kind == SourceKind::null) {
@@ -269,7 +269,7 @@ Column import_column(const Importing &importing, const Slice &given, const TypeP
     case CHN_LAYOUT_TUPLE: import_tuple(importing, slice, column, false); break;
     case CHN_LAYOUT_VARIANT: import_variant(importing, slice, column); break;
     case CHN_LAYOUT_OBJECT: import_json(slice, column); break;
-    default: (kind == CHN_TYPE_QBIT ? import_qbit : import_fixed)(importing, slice, column);
+    default: (kind == CHN_KIND_QBIT ? import_qbit : import_fixed)(importing, slice, column);
     }
     return column;
 }

@@ -26,11 +26,11 @@ Ratio ratio_of_ticks(int64_t from, int64_t to) {
 }
 
 bool counts_months(const Type &type) {
-    return type.kind == CHN_TYPE_INTERVAL && type.interval_unit >= first_month_unit;
+    return type.kind == CHN_KIND_INTERVAL && type.interval_unit >= first_month_unit;
 }
 
 bool is_instant(const Type &type) {
-    return type.kind >= CHN_TYPE_DATE && type.kind <= CHN_TYPE_DATETIME64;
+    return type.kind >= CHN_KIND_DATE && type.kind <= CHN_KIND_DATETIME64;
 }
 
 // In nanoseconds, or for the types that count months, in those.
@@ -39,17 +39,17 @@ int64_t tick_of(const Type &type) {
     constexpr int64_t day = nanoseconds_per_day;
     constexpr int64_t interval_ticks[] = {1,   1'000,   1'000'000, second, 60 * second, 3600 * second,
                                           day, 7 * day, 1,         3,      12};
-    if (type.kind == CHN_TYPE_INTERVAL) return interval_ticks[type.interval_unit];
-    if (type.kind == CHN_TYPE_DATE || type.kind == CHN_TYPE_DATE32) return day;
+    if (type.kind == CHN_KIND_INTERVAL) return interval_ticks[type.interval_unit];
+    if (type.kind == CHN_KIND_DATE || type.kind == CHN_KIND_DATE32) return day;
     return second / static_cast<int64_t>(power_of_ten(type.scale));
 }
 
 bool is_convertible(const Source &source, const Type &type) {
     const bool is_number =
-        is_integer(type) || is_float(type) || type.kind == CHN_TYPE_DECIMAL || type.kind == CHN_TYPE_BOOL;
+        is_integer(type) || is_float(type) || type.kind == CHN_KIND_DECIMAL || type.kind == CHN_KIND_BOOL;
     switch (source.kind) {
     case SourceKind::integer:
-        return is_number || is_temporal(type) || is_enum(type) || type.kind == CHN_TYPE_IPV4;
+        return is_number || is_temporal(type) || is_enum(type) || type.kind == CHN_KIND_IPV4;
     case SourceKind::boolean:
     case SourceKind::real:
     case SourceKind::decimal: return is_number;
@@ -67,7 +67,7 @@ bool is_time(const Source &source) {
 std::optional<Ratio> ratio_of(const Source &source, const Type &type) {
     constexpr int64_t most_digits = 18;
     if (is_time(source)) return ratio_of_ticks(std::max<int64_t>(source.tick, 1), tick_of(type));
-    const int64_t power = (type.kind == CHN_TYPE_DECIMAL ? int64_t{type.scale} : 0) - source.scale;
+    const int64_t power = (type.kind == CHN_KIND_DECIMAL ? int64_t{type.scale} : 0) - source.scale;
     if (std::abs(power) > most_digits) return std::nullopt;
     const auto factor = static_cast<int64_t>(power_of_ten(static_cast<uint32_t>(std::abs(power))));
     return power >= 0 ? Ratio{factor, 1} : Ratio{1, factor};
@@ -175,7 +175,7 @@ IntegerRange exact_integers(const Type &type) {
         const int64_t largest = int64_t{1} << (type.width == 8 ? 53 : type.width == 4 ? 24 : 8);
         return {-largest, largest};
     }
-    if (type.kind == CHN_TYPE_DECIMAL && type.precision < int64_digits) {
+    if (type.kind == CHN_KIND_DECIMAL && type.precision < int64_digits) {
         const auto largest = static_cast<int64_t>(power_of_ten(type.precision)) - 1;
         return {-largest, largest};
     }
@@ -226,7 +226,7 @@ bool convert_through_integers(const Importing &importing, const Slice &slice, Co
     const Source &source = slice.source();
     const Type &type = column.stored_type();
     const std::optional<Ratio> ratio = ratio_of(source, type);
-    if (!ratio || source.kind == SourceKind::calendar_interval || type.kind == CHN_TYPE_BFLOAT16)
+    if (!ratio || source.kind == SourceKind::calendar_interval || type.kind == CHN_KIND_BFLOAT16)
         return false;
     if (source.kind == SourceKind::real && is_float(type)) return false; // an integer has no -0
 
@@ -279,7 +279,7 @@ void store_time(const Slice &slice, size_t row, const Type &type, uint8_t *to) {
 // A narrower float must keep every digit of the shortest text of the value: 0.1 fits a Float32, and pi does
 // not.
 void check_digits_kept(const Slice &slice, double value, const Type &type, const uint8_t *stored) {
-    if (type.kind == CHN_TYPE_FLOAT64) return;
+    if (type.kind == CHN_KIND_FLOAT64) return;
     const float narrow =
         type.width == 4 ? load<float>(stored) : std::bit_cast<float>(uint32_t{load<uint16_t>(stored)} << 16);
     if (double{narrow} == value || std::isnan(value)) return;
@@ -302,7 +302,7 @@ void check_digits_kept(const Slice &slice, double value, const Type &type, const
 
 void store_real(const Slice &slice, size_t row, const Type &type, uint8_t *to) {
     const double value = real_at(slice, row);
-    if (type.kind == CHN_TYPE_DECIMAL && slice.source().width == 4 && std::isfinite(value)) {
+    if (type.kind == CHN_KIND_DECIMAL && slice.source().width == 4 && std::isfinite(value)) {
         // Its shortest digits as a float32, so that 0.1 stays 0.1.
         char text[32];
         const char *end =
@@ -328,9 +328,9 @@ void store_one(const Slice &slice, size_t row, const Type &type, uint8_t *to) {
 // Whether every value of the source is one of the type, with the same bytes.
 bool has_same_bytes(const Source &source, const Type &type) {
     if (source.width != type.width) return false;
-    if (source.kind == SourceKind::real) return is_float(type) && type.kind != CHN_TYPE_BFLOAT16;
+    if (source.kind == SourceKind::real) return is_float(type) && type.kind != CHN_KIND_BFLOAT16;
     if (source.kind != SourceKind::integer) return false;
-    return (is_integer(type) || type.kind == CHN_TYPE_IPV4) && source.is_signed == stores_signed(type);
+    return (is_integer(type) || type.kind == CHN_KIND_IPV4) && source.is_signed == stores_signed(type);
 }
 
 void import_nothing(const Slice &slice, Column &column) {
@@ -360,7 +360,7 @@ void take_same_bytes(const Importing &importing, const Slice &slice, Column &col
 void import_fixed(const Importing &importing, const Slice &slice, Column &column) {
     const Type &type = column.stored_type();
     column.rows = slice.rows();
-    if (type.kind == CHN_TYPE_NOTHING) return import_nothing(slice, column);
+    if (type.kind == CHN_KIND_NOTHING) return import_nothing(slice, column);
     if (slice.source().holds_bytes()) return import_fixed_from_bytes(importing, slice, column);
     if (!is_convertible(slice.source(), type)) fail_conversion(slice.source(), type);
     if (has_same_bytes(slice.source(), type)) return take_same_bytes(importing, slice, column);

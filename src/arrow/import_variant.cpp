@@ -103,7 +103,7 @@ void add_alternative(const Importing &importing, const Alternative &given, std::
     const Source &source = given.values.source();
     if (source.is_union()) fail_conversion(source, *column.type);
     uint32_t member = 0;
-    if (column.stored_type().kind == CHN_TYPE_DYNAMIC) {
+    if (column.stored_type().kind == CHN_KIND_DYNAMIC) {
         member = column.dynamic_child(dynamic_member_type(source));
     } else {
         member = named ? *named : member_for(importing, given.values, column);
@@ -126,7 +126,7 @@ void add_alternative(const Importing &importing, const Alternative &given, std::
 
 void import_variant(const Importing &importing, const Slice &slice, Column &column) {
     const Source &source = slice.source();
-    const bool is_dynamic = column.stored_type().kind == CHN_TYPE_DYNAMIC;
+    const bool is_dynamic = column.stored_type().kind == CHN_KIND_DYNAMIC;
     if (is_dynamic && source.is_encoded && source.holds_bytes()) return import_encoded(slice, column);
 
     Budget unlimited;

@@ -52,7 +52,7 @@ TypePtr natural_variant(const Source &source) {
 TypePtr natural_list(const Source &source) {
     const Source &element = source.children[0];
     if (source.is_map) return make_map(natural_type(element.children[0]), column_type(element.children[1]));
-    return make_wrapper(CHN_TYPE_ARRAY, column_type(element));
+    return make_wrapper(CHN_KIND_ARRAY, column_type(element));
 }
 
 } // namespace
@@ -60,22 +60,22 @@ TypePtr natural_list(const Source &source) {
 TypePtr natural_type(const Source &source) {
     constexpr uint64_t month_unit = 8;
     switch (source.kind) {
-    case SourceKind::null: return simple_type(CHN_TYPE_NOTHING);
-    case SourceKind::boolean: return simple_type(CHN_TYPE_BOOL);
+    case SourceKind::null: return simple_type(CHN_KIND_NOTHING);
+    case SourceKind::boolean: return simple_type(CHN_KIND_BOOL);
     case SourceKind::integer:
-        return simple_type((source.is_signed ? CHN_TYPE_INT8 : CHN_TYPE_UINT8) +
+        return simple_type((source.is_signed ? CHN_KIND_INT8 : CHN_KIND_UINT8) +
                            std::countr_zero(source.width));
-    case SourceKind::real: return simple_type(source.width == 8 ? CHN_TYPE_FLOAT64 : CHN_TYPE_FLOAT32);
+    case SourceKind::real: return simple_type(source.width == 8 ? CHN_KIND_FLOAT64 : CHN_KIND_FLOAT32);
     case SourceKind::decimal: return natural_decimal(source);
     case SourceKind::instant:
-        if (source.description.starts_with("date")) return simple_type(CHN_TYPE_DATE32);
-        return make_time(CHN_TYPE_DATETIME64, scale_of_tick(source.tick), server_zone(source.time_zone));
-    case SourceKind::duration: return make_time(CHN_TYPE_TIME64, scale_of_tick(source.tick), {});
+        if (source.description.starts_with("date")) return simple_type(CHN_KIND_DATE32);
+        return make_time(CHN_KIND_DATETIME64, scale_of_tick(source.tick), server_zone(source.time_zone));
+    case SourceKind::duration: return make_time(CHN_KIND_TIME64, scale_of_tick(source.tick), {});
     case SourceKind::calendar_interval: return make_interval(source.width == 4 ? month_unit : 0);
     case SourceKind::bytes:
-    case SourceKind::byte_views: return simple_type(source.is_encoded ? CHN_TYPE_DYNAMIC : CHN_TYPE_STRING);
+    case SourceKind::byte_views: return simple_type(source.is_encoded ? CHN_KIND_DYNAMIC : CHN_KIND_STRING);
     case SourceKind::fixed_bytes:
-        if (source.is_uuid) return simple_type(CHN_TYPE_UUID);
+        if (source.is_uuid) return simple_type(CHN_KIND_UUID);
         return make_fixed_string(source.width);
     case SourceKind::structure: return natural_tuple(source);
     case SourceKind::sparse_union:
@@ -89,10 +89,10 @@ TypePtr natural_type(const Source &source) {
 TypePtr column_type(const Source &source) {
     if (!source.type_name.empty()) return parse_type(source.type_name, Limits{});
     TypePtr type = natural_type(source);
-    const bool low_cardinality = source.kind == SourceKind::dictionary && type->kind == CHN_TYPE_STRING;
+    const bool low_cardinality = source.kind == SourceKind::dictionary && type->kind == CHN_KIND_STRING;
     const bool is_scalar = type->layout == CHN_LAYOUT_FIXED || type->layout == CHN_LAYOUT_STRING;
-    if (source.nullable && is_scalar) type = make_wrapper(CHN_TYPE_NULLABLE, std::move(type));
-    return low_cardinality ? make_wrapper(CHN_TYPE_LOW_CARDINALITY, std::move(type)) : type;
+    if (source.nullable && is_scalar) type = make_wrapper(CHN_KIND_NULLABLE, std::move(type));
+    return low_cardinality ? make_wrapper(CHN_KIND_LOW_CARDINALITY, std::move(type)) : type;
 }
 
 } // namespace chn::arrow

@@ -6,7 +6,7 @@
 namespace chn {
 
 BlockPtr raw_block(Bytes bytes, const MemoryPtr &memory) {
-    Column column(simple_type(CHN_TYPE_STRING), memory);
+    Column column(simple_type(CHN_KIND_STRING), memory);
     if (!bytes.empty()) column.push_string(as_text(bytes));
     auto block = std::make_shared<Block>();
     block->add("data", std::move(column));

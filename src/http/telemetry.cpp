@@ -63,7 +63,7 @@ public:
     JsonTable(JsonRows rows, const MemoryPtr &memory) : rows_(rows), memory_(memory) {}
 
     void add_text(std::string_view key) {
-        Column column(simple_type(CHN_TYPE_STRING), memory_);
+        Column column(simple_type(CHN_KIND_STRING), memory_);
         for (const Json &row : rows_) column.push_string(row.text_of(key));
         block_->add(std::string(key), std::move(column));
     }
@@ -79,7 +79,7 @@ public:
     void add_time(std::string_view key, std::string_view time_zone) {
         constexpr std::string_view utc_names[] = {"UTC", "Etc/UTC", "Etc/UCT", "GMT", "Etc/GMT", "Universal"};
         if (std::ranges::count(utc_names, time_zone) == 0) return add_text(key);
-        add(key, simple_type(CHN_TYPE_DATETIME), utc_seconds_from);
+        add(key, simple_type(CHN_KIND_DATETIME), utc_seconds_from);
     }
 
     void rename_last(std::string name) { block_->names.back() = std::move(name); }
@@ -107,12 +107,12 @@ BlockPtr log_block(std::string_view json, std::string_view time_zone, const Memo
     const Json entry = parse_json(json);
     JsonTable table({&entry, 1}, memory);
     table.add_time("event_time", time_zone);
-    table.add("event_time", simple_type(CHN_TYPE_UINT32), microseconds_from);
+    table.add("event_time", simple_type(CHN_KIND_UINT32), microseconds_from);
     table.rename_last("event_time_microseconds");
     table.add_text("host_name");
     table.add_text("query_id");
-    table.add("thread_id", simple_type(CHN_TYPE_UINT64), counter_from<uint64_t>);
-    table.add("priority", simple_type(CHN_TYPE_INT8), priority_from);
+    table.add("thread_id", simple_type(CHN_KIND_UINT64), counter_from<uint64_t>);
+    table.add("priority", simple_type(CHN_KIND_INT8), priority_from);
     table.add_text("source");
     table.add_text("text");
     return table.take();
@@ -123,10 +123,10 @@ BlockPtr profile_events_block(std::string_view json, std::string_view time_zone,
     JsonTable table(events.items, memory);
     table.add_text("host_name");
     table.add_time("current_time", time_zone);
-    table.add("thread_id", simple_type(CHN_TYPE_UINT64), counter_from<uint64_t>);
+    table.add("thread_id", simple_type(CHN_KIND_UINT64), counter_from<uint64_t>);
     table.add("type", parse_type("Enum8('increment' = 1, 'gauge' = 2)", Limits()), event_type_from);
     table.add_text("name");
-    table.add("value", simple_type(CHN_TYPE_INT64), event_value_from);
+    table.add("value", simple_type(CHN_KIND_INT64), event_value_from);
     return table.take();
 }
 

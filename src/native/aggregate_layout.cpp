@@ -30,52 +30,52 @@ StatePiece state_value(const TypePtr &type) {
 
 bool is_nullable_argument(const TypePtr &type) {
     const Type &stored = type->stored();
-    if (stored.kind == CHN_TYPE_LOW_CARDINALITY) return is_nullable_argument(stored.children[0]);
-    return stored.kind == CHN_TYPE_NULLABLE;
+    if (stored.kind == CHN_KIND_LOW_CARDINALITY) return is_nullable_argument(stored.children[0]);
+    return stored.kind == CHN_KIND_NULLABLE;
 }
 
 // The type that the function works on.
 TypePtr bare_argument(const TypePtr &type) {
-    const bool wraps = type->kind == CHN_TYPE_NULLABLE || type->kind == CHN_TYPE_LOW_CARDINALITY ||
-                       type->kind == CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION;
+    const bool wraps = type->kind == CHN_KIND_NULLABLE || type->kind == CHN_KIND_LOW_CARDINALITY ||
+                       type->kind == CHN_KIND_SIMPLE_AGGREGATE_FUNCTION;
     return wraps ? bare_argument(type->children[0]) : type;
 }
 
 // Types that the server's sets and arrays hold as they are, and not as strings or hashes.
 bool is_plain_number(const Type &type) {
     switch (type.kind) {
-    case CHN_TYPE_ENUM8:
-    case CHN_TYPE_ENUM16:
-    case CHN_TYPE_DATE:
-    case CHN_TYPE_DATETIME:
-    case CHN_TYPE_IPV4: return true;
-    default: return type.kind >= CHN_TYPE_BOOL && type.kind <= CHN_TYPE_FLOAT64;
+    case CHN_KIND_ENUM8:
+    case CHN_KIND_ENUM16:
+    case CHN_KIND_DATE:
+    case CHN_KIND_DATETIME:
+    case CHN_KIND_IPV4: return true;
+    default: return type.kind >= CHN_KIND_BOOL && type.kind <= CHN_KIND_FLOAT64;
     }
 }
 
 size_t sum_width(const Type &type) {
     const bool scaled =
-        type.kind == CHN_TYPE_DECIMAL || type.kind == CHN_TYPE_DATETIME64 || type.kind == CHN_TYPE_TIME64;
+        type.kind == CHN_KIND_DECIMAL || type.kind == CHN_KIND_DATETIME64 || type.kind == CHN_KIND_TIME64;
     return std::max<size_t>(scaled ? 16 : 8, type.width);
 }
 
 StatePiece state_slot(const TypePtr &type) {
-    if (type->kind == CHN_TYPE_STRING) return {Form::string_slot};
-    const bool fixed = type->layout == CHN_LAYOUT_FIXED && type->kind != CHN_TYPE_QBIT;
+    if (type->kind == CHN_KIND_STRING) return {Form::string_slot};
+    const bool fixed = type->layout == CHN_LAYOUT_FIXED && type->kind != CHN_KIND_QBIT;
     return optional_state({fixed ? state_bytes(type->width) : state_value(type)});
 }
 
 // A key and its sums, from arrays of keys and of values, or a tuple of those. Version 1 widens the values.
 std::optional<StateLayout> sum_map_layout(const Arguments &given, uint64_t version) {
-    if (given[0]->kind == CHN_TYPE_MAP) {
+    if (given[0]->kind == CHN_KIND_MAP) {
         const Arguments &pair = given[0]->children[0]->children;
         StatePiece sum = state_bytes(sum_width(*bare_argument(pair[1])));
         if (is_nullable_argument(pair[1])) sum = optional_state({sum});
         return StateLayout{repeated_state({state_value(pair[0]), sum})};
     }
     StateLayout entry;
-    for (const TypePtr &array : given[0]->kind == CHN_TYPE_TUPLE ? given[0]->children : given) {
-        if (array->kind != CHN_TYPE_ARRAY) return std::nullopt;
+    for (const TypePtr &array : given[0]->kind == CHN_KIND_TUPLE ? given[0]->children : given) {
+        if (array->kind != CHN_KIND_ARRAY) return std::nullopt;
         const TypePtr &element = array->children[0];
         if (entry.empty() || version == 0) {
             entry.push_back(state_value(element));
@@ -128,7 +128,7 @@ std::optional<StateLayout> function_layout(std::string_view name, const Argument
         return StateLayout{state_slot(arguments[0]), state_slot(arguments[1])};
     }
     if (name == "uniqExact") {
-        const bool whole = is_plain_number(first) || first.kind == CHN_TYPE_DATE32;
+        const bool whole = is_plain_number(first) || first.kind == CHN_KIND_DATE32;
         return StateLayout{repeated_state({state_bytes(whole && arguments.size() == 1 ? first.width : 16)})};
     }
     if (name == "groupArray" || name == "groupUniqArray") {

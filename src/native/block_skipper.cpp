@@ -58,7 +58,7 @@ private:
         if (!take_text(name) || !take_text(type_text)) return false;
         const Type *type = types_.find(type_text);
         if (type == nullptr || (revision_.has(Gate::serialization_kinds) && !skip_byte(0))) return false;
-        if (type->kind == CHN_TYPE_STRING) return skip_strings(rows);
+        if (type->kind == CHN_KIND_STRING) return skip_strings(rows);
         return is_plain_fixed(*type) && skip(rows * type->width);
     }
 
@@ -88,8 +88,8 @@ private:
 } // namespace
 
 bool is_plain_fixed(const Type &type) {
-    const chn_type_kind kind = type.stored().kind;
-    return type.layout == CHN_LAYOUT_FIXED && kind != CHN_TYPE_NOTHING && kind != CHN_TYPE_QBIT;
+    const chn_kind kind = type.stored().kind;
+    return type.layout == CHN_LAYOUT_FIXED && kind != CHN_KIND_NOTHING && kind != CHN_KIND_QBIT;
 }
 
 size_t plain_block_size(Bytes bytes, Format format, const Limits &limits, const TypeCache &types) {

@@ -11,9 +11,9 @@ namespace {
 // The type as a peer of this revision knows it. Revision 0, the one of files, keeps LowCardinality.
 TypePtr type_at_revision(const TypePtr &type, Format format) {
     const Revision revision = format.revision;
-    if (type->kind == CHN_TYPE_DATETIME && !revision.has(Gate::time_zone_in_datetime) &&
+    if (type->kind == CHN_KIND_DATETIME && !revision.has(Gate::time_zone_in_datetime) &&
         !format.binary_types) {
-        return simple_type(CHN_TYPE_DATETIME);
+        return simple_type(CHN_KIND_DATETIME);
     }
     if (revision.has(Gate::block_info) && !revision.has(Gate::low_cardinality)) {
         return without_low_cardinality(type);

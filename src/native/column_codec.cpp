@@ -111,7 +111,7 @@ Task<> read_prefix(Reading &reading, Column &column, ReadPlan &plan) {
         co_await read_dictionary_prefix(reading);
     } else if (column.layout == CHN_LAYOUT_OBJECT) {
         co_await read_object_prefix(reading, column, plan);
-    } else if (column.stored_type().kind == CHN_TYPE_DYNAMIC) {
+    } else if (column.stored_type().kind == CHN_KIND_DYNAMIC) {
         co_await read_dynamic_prefix(reading, column, plan);
     } else {
         if (column.layout == CHN_LAYOUT_VARIANT) co_await read_variant_mode(reading, plan);
@@ -121,8 +121,8 @@ Task<> read_prefix(Reading &reading, Column &column, ReadPlan &plan) {
 
 WritePlan write_prefix(Writing &writing, const Column &column, const Type &sent_as) {
     if (column.layout == CHN_LAYOUT_DICTIONARY) return write_dictionary_prefix(writing, column, sent_as);
-    if (column.stored_type().kind == CHN_TYPE_JSON) return write_object_prefix(writing, column);
-    if (column.stored_type().kind == CHN_TYPE_DYNAMIC) return write_dynamic_prefix(writing, column);
+    if (column.stored_type().kind == CHN_KIND_JSON) return write_object_prefix(writing, column);
+    if (column.stored_type().kind == CHN_KIND_DYNAMIC) return write_dynamic_prefix(writing, column);
     if (column.layout == CHN_LAYOUT_VARIANT) write_variant_mode(writing);
 
     WritePlan plan;
@@ -152,13 +152,13 @@ void write_offsets(Writing &writing, const Column &column) {
 Task<> read_dense(Reading &reading, Column &column, ReadPlan &plan, uint64_t rows) {
     column.rows = rows;
     switch (column.stored_type().kind) {
-    case CHN_TYPE_NOTHING: return skip_placeholders(reading, column, rows);
-    case CHN_TYPE_STRING: return read_strings(reading, column, rows);
-    case CHN_TYPE_QBIT: return read_qbit(reading, column, rows);
-    case CHN_TYPE_AGGREGATE_FUNCTION: return read_states(reading, column, rows, plan.depth);
-    case CHN_TYPE_LOW_CARDINALITY: return read_dictionary(reading, column, rows);
-    case CHN_TYPE_DYNAMIC: return read_dynamic(reading, column, plan, rows);
-    case CHN_TYPE_JSON: return read_object(reading, column, plan, rows);
+    case CHN_KIND_NOTHING: return skip_placeholders(reading, column, rows);
+    case CHN_KIND_STRING: return read_strings(reading, column, rows);
+    case CHN_KIND_QBIT: return read_qbit(reading, column, rows);
+    case CHN_KIND_AGGREGATE_FUNCTION: return read_states(reading, column, rows, plan.depth);
+    case CHN_KIND_LOW_CARDINALITY: return read_dictionary(reading, column, rows);
+    case CHN_KIND_DYNAMIC: return read_dynamic(reading, column, plan, rows);
+    case CHN_KIND_JSON: return read_object(reading, column, plan, rows);
     default: break;
     }
     if (column.layout == CHN_LAYOUT_FIXED) return read_items(reading, column.values, rows, column.width);
@@ -170,13 +170,13 @@ Task<> read_dense(Reading &reading, Column &column, ReadPlan &plan, uint64_t row
 Task<> write_dense(Writing &writing, const WritePlan &plan) {
     const Column &column = *plan.column;
     switch (column.stored_type().kind) {
-    case CHN_TYPE_NOTHING: return write_placeholders(writing.out, column.rows);
-    case CHN_TYPE_STRING: return write_strings(writing, column);
-    case CHN_TYPE_QBIT: return write_qbit(writing, column);
-    case CHN_TYPE_AGGREGATE_FUNCTION: return write_values(writing, column);
-    case CHN_TYPE_LOW_CARDINALITY: return write_dictionary(writing, column);
-    case CHN_TYPE_DYNAMIC: return write_dynamic(writing, plan);
-    case CHN_TYPE_JSON: return write_object(writing, plan);
+    case CHN_KIND_NOTHING: return write_placeholders(writing.out, column.rows);
+    case CHN_KIND_STRING: return write_strings(writing, column);
+    case CHN_KIND_QBIT: return write_qbit(writing, column);
+    case CHN_KIND_AGGREGATE_FUNCTION: return write_values(writing, column);
+    case CHN_KIND_LOW_CARDINALITY: return write_dictionary(writing, column);
+    case CHN_KIND_DYNAMIC: return write_dynamic(writing, plan);
+    case CHN_KIND_JSON: return write_object(writing, plan);
     default: break;
     }
     if (column.layout == CHN_LAYOUT_FIXED) return write_values(writing, column);

@@ -42,7 +42,7 @@ void unpack_shared_variant(Reading &reading, Column &column, size_t depth) {
     column.children.pop_back();
     if (packed.rows == 0) return;
 
-    Column unpacked(simple_type(CHN_TYPE_DYNAMIC), column.memory());
+    Column unpacked(simple_type(CHN_KIND_DYNAMIC), column.memory());
     unpack_values(packed, unpacked, reading.limits, reading.budget, depth);
     const auto shared = static_cast<uint32_t>(column.children.size());
     auto *discriminators = column.values.as<uint32_t>();
@@ -75,7 +75,7 @@ std::vector<uint32_t> choose_listed(const Column &column, bool flattened) {
 }
 
 Column pack_shared_variant(const Column &column, size_t listed_count) {
-    Column packed(simple_type(CHN_TYPE_STRING), column.memory());
+    Column packed(simple_type(CHN_KIND_STRING), column.memory());
     if (listed_count == column.children.size()) return packed;
     for (size_t row = 0; row < column.rows; row++) {
         const uint32_t child = column.discriminator_at(row);
@@ -88,8 +88,8 @@ Column pack_shared_variant(const Column &column, size_t listed_count) {
 
 void check_dynamic_member(const Type &type) {
     const bool nullable_keys =
-        type.kind == CHN_TYPE_LOW_CARDINALITY && type.children[0]->kind == CHN_TYPE_NULLABLE;
-    if (nullable_keys || type.kind == CHN_TYPE_NULLABLE || type.kind == CHN_TYPE_NOTHING ||
+        type.kind == CHN_KIND_LOW_CARDINALITY && type.children[0]->kind == CHN_KIND_NULLABLE;
+    if (nullable_keys || type.kind == CHN_KIND_NULLABLE || type.kind == CHN_KIND_NOTHING ||
         type.layout == CHN_LAYOUT_VARIANT) {
         fail(CHN_ERR_FORMAT, "a Dynamic cannot hold the type ", quoted(type.name()));
     }
@@ -123,7 +123,7 @@ Task<> read_dynamic_prefix(Reading &reading, Column &column, ReadPlan &plan) {
     }
     if (!plan.flattened) {
         column.listed_types = count;
-        column.children.emplace_back(simple_type(CHN_TYPE_STRING), column.memory());
+        column.children.emplace_back(simple_type(CHN_KIND_STRING), column.memory());
         co_await read_variant_mode(reading, plan);
     }
     co_await read_child_prefixes(reading, column, plan, count);

@@ -20,9 +20,9 @@ struct Layers {
 // Servers send any type replicated, but fail on some containers that they are sent that way.
 bool has_plain_values(const Column &column) {
     if (column.layout == CHN_LAYOUT_NULLABLE) return has_plain_values(column.children[0]);
-    const chn_type_kind kind = column.stored_type().kind;
-    return kind == CHN_TYPE_STRING ||
-           (column.layout == CHN_LAYOUT_FIXED && kind != CHN_TYPE_QBIT && kind != CHN_TYPE_NOTHING);
+    const chn_kind kind = column.stored_type().kind;
+    return kind == CHN_KIND_STRING ||
+           (column.layout == CHN_LAYOUT_FIXED && kind != CHN_KIND_QBIT && kind != CHN_KIND_NOTHING);
 }
 
 // Sends each run of equal rows once, if that halves their number.

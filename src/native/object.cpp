@@ -30,7 +30,7 @@ Task<> read_shared_data(Reading &reading, Column &object, size_t depth) {
     shared.rows = object.rows;
     co_await read_offsets(reading, shared, object.rows);
     entries.rows = shared.start(object.rows);
-    Column packed(simple_type(CHN_TYPE_STRING), object.memory());
+    Column packed(simple_type(CHN_KIND_STRING), object.memory());
     co_await read_length_prefixed(reading, entries.children[0], entries.rows);
     co_await read_length_prefixed(reading, packed, entries.rows);
     unpack_values(packed, entries.children[1], reading.limits, reading.budget, depth + 1);
@@ -39,7 +39,7 @@ Task<> read_shared_data(Reading &reading, Column &object, size_t depth) {
 
 Task<> write_shared_data(Writing &writing, const Column &shared) {
     const Column &values = shared.children[0].children[1];
-    Column packed(simple_type(CHN_TYPE_STRING), shared.memory());
+    Column packed(simple_type(CHN_KIND_STRING), shared.memory());
     for (size_t entry = 0; entry < values.rows; entry++) pack_value(packed, values, entry);
     const Column &kept = writing.keep(std::move(packed));
     write_offsets(writing, shared);

@@ -8,7 +8,7 @@ namespace chn {
 namespace {
 
 bool has_raw_value(const Type &type) {
-    return type.layout == CHN_LAYOUT_FIXED && type.kind != CHN_TYPE_QBIT && type.kind != CHN_TYPE_NOTHING;
+    return type.layout == CHN_LAYOUT_FIXED && type.kind != CHN_KIND_QBIT && type.kind != CHN_KIND_NOTHING;
 }
 
 // Empty tuples take no bytes on either side, so only a charge bounds the time spent on an array of them.
@@ -18,11 +18,11 @@ constexpr size_t empty_tuple_charge = 256;
 
 bool ValueReader::try_read(Column &column) {
     const Bytes bytes = in.bytes();
-    if (column.stored_type().kind != CHN_TYPE_DYNAMIC) return try_read_plain(column, 0);
+    if (column.stored_type().kind != CHN_KIND_DYNAMIC) return try_read_plain(column, 0);
     if (bytes.empty()) return false;
 
     const TypePtr &member = single_byte_type(bytes[0]);
-    if (!member || !(has_raw_value(*member) || member->kind == CHN_TYPE_STRING)) return false;
+    if (!member || !(has_raw_value(*member) || member->kind == CHN_KIND_STRING)) return false;
     const uint32_t child = column.dynamic_child(member);
     if (!try_read_plain(column.children[child], 1)) return false;
     budget.charge(2 * sizeof(uint32_t));
@@ -40,7 +40,7 @@ bool ValueReader::try_read_plain(Column &column, size_t tag_size) {
         in.consume(tag_size + column.width);
         return true;
     }
-    if (type.kind != CHN_TYPE_STRING) return false;
+    if (type.kind != CHN_KIND_STRING) return false;
     uint64_t size = 0;
     const size_t length_size = load_varuint(bytes, size);
     if (length_size == 0 || size > bytes.size() - length_size || size > limits.max_string_bytes) return false;
@@ -82,7 +82,7 @@ Task<> ValueReader::read(Column &column, size_t depth) {
         column.push_index(column.children[0].rows - 1);
     } else if (column.layout == CHN_LAYOUT_OBJECT) {
         co_await read_object(column, depth);
-    } else if (column.stored_type().kind == CHN_TYPE_DYNAMIC) {
+    } else if (column.stored_type().kind == CHN_KIND_DYNAMIC) {
         co_await read_dynamic(column, depth);
     } else {
         co_await read_variant(column, depth);
@@ -91,17 +91,17 @@ Task<> ValueReader::read(Column &column, size_t depth) {
 
 Task<> ValueReader::read_leaf(Column &column, size_t depth) {
     const Type &type = column.stored_type();
-    if (type.kind == CHN_TYPE_NOTHING) fail(CHN_ERR_FORMAT, "there is a value of the type Nothing");
-    if (type.kind == CHN_TYPE_AGGREGATE_FUNCTION) {
+    if (type.kind == CHN_KIND_NOTHING) fail(CHN_ERR_FORMAT, "there is a value of the type Nothing");
+    if (type.kind == CHN_KIND_AGGREGATE_FUNCTION) {
         const StateLayout layout = state_layout(type);
         co_await read_state(*this, layout, column, depth + 1);
         co_return;
     }
     uint64_t size = column.width;
-    if (type.kind == CHN_TYPE_STRING) {
+    if (type.kind == CHN_KIND_STRING) {
         size = co_await in.varuint();
         check_limit("a string's length", size, "max_string_bytes", limits.max_string_bytes);
-    } else if (type.kind == CHN_TYPE_QBIT) {
+    } else if (type.kind == CHN_KIND_QBIT) {
         const uint64_t count = co_await in.varuint();
         if (count != type.dimension)
             fail(CHN_ERR_FORMAT, "a ", type.name(), " value has ", count, " elements");
@@ -146,7 +146,7 @@ Task<TypePtr> ValueReader::read_tagged_type() {
 Task<> ValueReader::read_dynamic(Column &column, size_t depth) {
     const TypePtr type = co_await read_tagged_type();
     budget.charge(2 * sizeof(uint32_t));
-    if (type->kind == CHN_TYPE_NOTHING) {
+    if (type->kind == CHN_KIND_NOTHING) {
         column.push_variant(null_discriminator);
         co_return;
     }

@@ -14,8 +14,8 @@ void append_string_value(Buffer &out, std::string_view text) {
 void append_variant_value(Buffer &out, const Column &column, size_t row) {
     const uint32_t child = column.discriminator_at(row);
     const bool is_null = child == null_discriminator;
-    if (column.stored_type().kind == CHN_TYPE_DYNAMIC) {
-        append_binary_type(out, is_null ? *simple_type(CHN_TYPE_NOTHING) : *column.children[child].type);
+    if (column.stored_type().kind == CHN_KIND_DYNAMIC) {
+        append_binary_type(out, is_null ? *simple_type(CHN_KIND_NOTHING) : *column.children[child].type);
     } else {
         out.push(static_cast<uint8_t>(child));
     }
@@ -48,14 +48,14 @@ void append_value(Buffer &out, const Column &column, size_t row) {
     const Type &type = column.stored_type();
     switch (column.layout) {
     case CHN_LAYOUT_FIXED:
-        if (type.kind == CHN_TYPE_QBIT) out.push_varuint(type.dimension);
+        if (type.kind == CHN_KIND_QBIT) out.push_varuint(type.dimension);
         return out.append(column.value_at(row));
     case CHN_LAYOUT_STRING:
         if (column.holds_json_text()) {
             fail(CHN_ERR_UNSUPPORTED, "JSON given as text cannot be a shared value, past max_types or "
                                       "max_dynamic_paths; give it by paths");
         }
-        if (type.kind == CHN_TYPE_AGGREGATE_FUNCTION) return out.append(as_bytes(column.string_at(row)));
+        if (type.kind == CHN_KIND_AGGREGATE_FUNCTION) return out.append(as_bytes(column.string_at(row)));
         return append_string_value(out, column.string_at(row));
     case CHN_LAYOUT_NULLABLE:
         out.push<uint8_t>(column.null_at(row));

@@ -3,6 +3,8 @@
 #include "base/error.hpp"
 #include "protocol/packets/fields.hpp"
 
+#include <chnative/version.h>
+
 namespace chn {
 
 Login::Login(const SessionConfig &config) : config_(config) {

@@ -7,6 +7,8 @@
 #include "protocol/reply.hpp"
 #include "protocol/sender.hpp"
 
+#include <chnative/version.h>
+
 namespace chn {
 namespace {
 

@@ -53,7 +53,7 @@ std::string_view Formatter::lines(const Block &block, size_t first, size_t count
 
 Column Formatter::whole_column(const Column &column) {
     restart();
-    Column texts(simple_type(CHN_TYPE_STRING), nullptr);
+    Column texts(simple_type(CHN_KIND_STRING), nullptr);
     texts.offsets.reserve((column.rows + 1) * sizeof(uint64_t));
     for (size_t row = 0; row < column.rows; row++) {
         value(column, row, style_);
@@ -80,10 +80,10 @@ void Formatter::value(const Column &column, size_t row, TextStyle style) {
     switch (column.layout) {
     case CHN_LAYOUT_FIXED: return fixed(type, column.value_at(row).data(), style);
     case CHN_LAYOUT_STRING:
-        if (type.kind == CHN_TYPE_JSON && style == TextStyle::json) return put(column.string_at(row));
+        if (type.kind == CHN_KIND_JSON && style == TextStyle::json) return put(column.string_at(row));
         return string(column.string_at(row), style);
     case CHN_LAYOUT_ARRAY:
-        return type.kind == CHN_TYPE_MAP ? map(column, row, style) : array(column, row, style);
+        return type.kind == CHN_KIND_MAP ? map(column, row, style) : array(column, row, style);
     case CHN_LAYOUT_TUPLE: return tuple(column, row, style);
     case CHN_LAYOUT_OBJECT:
         if (style == TextStyle::json) return object(column, row);
@@ -134,11 +134,11 @@ void Formatter::value_as_string(const Column &column, size_t row, TextStyle inne
 
 void Formatter::fixed(const Type &type, const uint8_t *bytes, TextStyle style) {
     switch (type.kind) {
-    case CHN_TYPE_NOTHING: return null(style);
-    case CHN_TYPE_FIXED_STRING: return string(as_text({bytes, type.width}), style);
-    case CHN_TYPE_ENUM8:
-    case CHN_TYPE_ENUM16: return string(enum_label(type, bytes), style);
-    case CHN_TYPE_QBIT:
+    case CHN_KIND_NOTHING: return null(style);
+    case CHN_KIND_FIXED_STRING: return string(as_text({bytes, type.width}), style);
+    case CHN_KIND_ENUM8:
+    case CHN_KIND_ENUM16: return string(enum_label(type, bytes), style);
+    case CHN_KIND_QBIT:
         put('[');
         for (size_t i = 0; i < type.dimension; i++) {
             if (i != 0) put(',');

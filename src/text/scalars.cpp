@@ -88,33 +88,33 @@ int32_t ZoneRules::offset_at(const std::string &zone, int64_t unix_seconds) cons
 
 char *put_scalar(char *to, const Type &type, const uint8_t *value, const ZoneRules &zones) {
     switch (type.kind) {
-    case CHN_TYPE_BOOL: return *value != 0 ? std::copy_n("true", 4, to) : std::copy_n("false", 5, to);
-    case CHN_TYPE_UINT8: return put_integer<uint8_t>(to, value);
-    case CHN_TYPE_UINT16: return put_integer<uint16_t>(to, value);
-    case CHN_TYPE_UINT32: return put_integer<uint32_t>(to, value);
-    case CHN_TYPE_UINT64: return put_integer<uint64_t>(to, value);
-    case CHN_TYPE_INT8: return put_integer<int8_t>(to, value);
-    case CHN_TYPE_INT16: return put_integer<int16_t>(to, value);
-    case CHN_TYPE_INT32: return put_integer<int32_t>(to, value);
-    case CHN_TYPE_INT64:
-    case CHN_TYPE_INTERVAL: return put_integer<int64_t>(to, value);
-    case CHN_TYPE_UINT128:
-    case CHN_TYPE_UINT256: return put_scaled(to, WideInt::from_bytes({value, type.width}, false), 0);
-    case CHN_TYPE_INT128:
-    case CHN_TYPE_INT256:
-    case CHN_TYPE_DECIMAL: return put_scaled(to, WideInt::from_bytes({value, type.width}, true), type.scale);
-    case CHN_TYPE_BFLOAT16: return put_float(to, std::bit_cast<float>(uint32_t{load<uint16_t>(value)} << 16));
-    case CHN_TYPE_FLOAT32: return put_float(to, load<float>(value));
-    case CHN_TYPE_FLOAT64: return put_float(to, load<double>(value));
-    case CHN_TYPE_DATE: return put_date(to, load<uint16_t>(value));
-    case CHN_TYPE_DATE32: return put_date(to, load<int32_t>(value));
-    case CHN_TYPE_DATETIME: return put_datetime(to, type, load<uint32_t>(value), zones);
-    case CHN_TYPE_DATETIME64: return put_datetime(to, type, load<int64_t>(value), zones);
-    case CHN_TYPE_TIME: return put_duration(to, load<int32_t>(value), 0);
-    case CHN_TYPE_TIME64: return put_duration(to, load<int64_t>(value), type.scale);
-    case CHN_TYPE_UUID: return put_uuid(to, value);
-    case CHN_TYPE_IPV4: return put_ipv4(to, value);
-    case CHN_TYPE_IPV6: return put_ipv6(to, value);
+    case CHN_KIND_BOOL: return *value != 0 ? std::copy_n("true", 4, to) : std::copy_n("false", 5, to);
+    case CHN_KIND_UINT8: return put_integer<uint8_t>(to, value);
+    case CHN_KIND_UINT16: return put_integer<uint16_t>(to, value);
+    case CHN_KIND_UINT32: return put_integer<uint32_t>(to, value);
+    case CHN_KIND_UINT64: return put_integer<uint64_t>(to, value);
+    case CHN_KIND_INT8: return put_integer<int8_t>(to, value);
+    case CHN_KIND_INT16: return put_integer<int16_t>(to, value);
+    case CHN_KIND_INT32: return put_integer<int32_t>(to, value);
+    case CHN_KIND_INT64:
+    case CHN_KIND_INTERVAL: return put_integer<int64_t>(to, value);
+    case CHN_KIND_UINT128:
+    case CHN_KIND_UINT256: return put_scaled(to, WideInt::from_bytes({value, type.width}, false), 0);
+    case CHN_KIND_INT128:
+    case CHN_KIND_INT256:
+    case CHN_KIND_DECIMAL: return put_scaled(to, WideInt::from_bytes({value, type.width}, true), type.scale);
+    case CHN_KIND_BFLOAT16: return put_float(to, std::bit_cast<float>(uint32_t{load<uint16_t>(value)} << 16));
+    case CHN_KIND_FLOAT32: return put_float(to, load<float>(value));
+    case CHN_KIND_FLOAT64: return put_float(to, load<double>(value));
+    case CHN_KIND_DATE: return put_date(to, load<uint16_t>(value));
+    case CHN_KIND_DATE32: return put_date(to, load<int32_t>(value));
+    case CHN_KIND_DATETIME: return put_datetime(to, type, load<uint32_t>(value), zones);
+    case CHN_KIND_DATETIME64: return put_datetime(to, type, load<int64_t>(value), zones);
+    case CHN_KIND_TIME: return put_duration(to, load<int32_t>(value), 0);
+    case CHN_KIND_TIME64: return put_duration(to, load<int64_t>(value), type.scale);
+    case CHN_KIND_UUID: return put_uuid(to, value);
+    case CHN_KIND_IPV4: return put_ipv4(to, value);
+    case CHN_KIND_IPV6: return put_ipv6(to, value);
     default: fail(CHN_ERR_INTERNAL, type.name(), " is not a scalar");
     }
 }

@@ -17,8 +17,8 @@ struct ZoneRules {
 };
 
 // Whether a value stands in quotes inside an array or in JSON.
-inline bool is_quoted_scalar(chn_type_kind kind) {
-    return kind >= CHN_TYPE_DATE && kind <= CHN_TYPE_IPV6 && kind != CHN_TYPE_INTERVAL;
+inline bool is_quoted_scalar(chn_kind kind) {
+    return kind >= CHN_KIND_DATE && kind <= CHN_KIND_IPV6 && kind != CHN_KIND_INTERVAL;
 }
 
 // Writes at most max_literal_size bytes, and returns their end.

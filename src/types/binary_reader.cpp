@@ -32,12 +32,12 @@ Task<> read_string_list(BinarySource &source, size_t depth, std::vector<std::str
 }
 
 Task<TypePtr> read_time_type(BinarySource &source, TypeTag tag) {
-    chn_type_kind kind = CHN_TYPE_DATETIME;
+    chn_kind kind = CHN_KIND_DATETIME;
     uint8_t scale = 0;
     if (tag != TypeTag::zoned_datetime) {
         const uint8_t stated_scale = co_await source.in.fixed<uint8_t>();
         scale = stated_scale;
-        kind = tag == TypeTag::time64 ? CHN_TYPE_TIME64 : CHN_TYPE_DATETIME64;
+        kind = tag == TypeTag::time64 ? CHN_KIND_TIME64 : CHN_KIND_DATETIME64;
     }
     if (tag == TypeTag::datetime64 || tag == TypeTag::time64) co_return make_time(kind, scale, "");
     std::string zone = co_await source.string();
@@ -45,7 +45,7 @@ Task<TypePtr> read_time_type(BinarySource &source, TypeTag tag) {
 }
 
 template <class Value>
-Task<TypePtr> read_enum_type(BinarySource &source, chn_type_kind kind) {
+Task<TypePtr> read_enum_type(BinarySource &source, chn_kind kind) {
     const uint64_t count = co_await source.in.varuint();
     if (count > uint64_t{1} << (8 * sizeof(Value)))
         fail(CHN_ERR_TYPE, "an Enum cannot have ", count, " labels");
@@ -89,9 +89,9 @@ Task<TypePtr> read_geo_type(BinarySource &source) {
 // The types whose payload starts with one type.
 Task<TypePtr> read_wrapper_type(BinarySource &source, size_t depth, TypeTag tag) {
     TypePtr first = co_await read_type(source, depth + 1);
-    if (tag == TypeTag::array) co_return make_wrapper(CHN_TYPE_ARRAY, std::move(first));
-    if (tag == TypeTag::nullable) co_return make_wrapper(CHN_TYPE_NULLABLE, std::move(first));
-    if (tag == TypeTag::low_cardinality) co_return make_wrapper(CHN_TYPE_LOW_CARDINALITY, std::move(first));
+    if (tag == TypeTag::array) co_return make_wrapper(CHN_KIND_ARRAY, std::move(first));
+    if (tag == TypeTag::nullable) co_return make_wrapper(CHN_KIND_NULLABLE, std::move(first));
+    if (tag == TypeTag::low_cardinality) co_return make_wrapper(CHN_KIND_LOW_CARDINALITY, std::move(first));
     if (tag == TypeTag::map) {
         TypePtr second = co_await read_type(source, depth + 1);
         co_return make_map(std::move(first), std::move(second));
@@ -113,9 +113,9 @@ Task<TypePtr> read_list_type(BinarySource &source, size_t depth, TypeTag tag) {
     co_return tuple;
 }
 
-Task<TypePtr> read_function_type(BinarySource &source, size_t depth, chn_type_kind kind) {
+Task<TypePtr> read_function_type(BinarySource &source, size_t depth, chn_kind kind) {
     const NewType type = make_node(kind);
-    if (kind == CHN_TYPE_AGGREGATE_FUNCTION) {
+    if (kind == CHN_KIND_AGGREGATE_FUNCTION) {
         const uint64_t version = co_await source.in.varuint();
         type->state_version = version;
     }
@@ -138,7 +138,7 @@ Task<TypePtr> read_json_type(BinarySource &source, size_t depth) {
         fail(CHN_ERR_UNSUPPORTED, "a binary JSON type has version ", version, ", which is not known");
     const uint64_t max_paths = co_await source.in.varuint();
     const uint8_t max_types = co_await source.in.fixed<uint8_t>();
-    const NewType type = make_node(CHN_TYPE_JSON);
+    const NewType type = make_node(CHN_KIND_JSON);
     Type &json = *type;
     json.max_dynamic_paths = max_paths;
     json.max_dynamic_types = max_types;
@@ -155,8 +155,8 @@ Task<TypePtr> read_payload(BinarySource &source, size_t depth, TypeTag tag) {
     case TypeTag::datetime64:
     case TypeTag::zoned_datetime64:
     case TypeTag::time64: return read_time_type(source, tag);
-    case TypeTag::enum8: return read_enum_type<int8_t>(source, CHN_TYPE_ENUM8);
-    case TypeTag::enum16: return read_enum_type<int16_t>(source, CHN_TYPE_ENUM16);
+    case TypeTag::enum8: return read_enum_type<int8_t>(source, CHN_KIND_ENUM8);
+    case TypeTag::enum16: return read_enum_type<int16_t>(source, CHN_KIND_ENUM16);
     case TypeTag::decimal32:
     case TypeTag::decimal64:
     case TypeTag::decimal128:
@@ -175,9 +175,9 @@ Task<TypePtr> read_payload(BinarySource &source, size_t depth, TypeTag tag) {
     case TypeTag::named_tuple:
     case TypeTag::nested:
     case TypeTag::variant: return read_list_type(source, depth, tag);
-    case TypeTag::aggregate_function: return read_function_type(source, depth, CHN_TYPE_AGGREGATE_FUNCTION);
+    case TypeTag::aggregate_function: return read_function_type(source, depth, CHN_KIND_AGGREGATE_FUNCTION);
     case TypeTag::simple_aggregate_function:
-        return read_function_type(source, depth, CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION);
+        return read_function_type(source, depth, CHN_KIND_SIMPLE_AGGREGATE_FUNCTION);
     case TypeTag::json: return read_json_type(source, depth);
     }
     fail(CHN_ERR_UNSUPPORTED, "no type is known by the binary tag ", hex_byte(static_cast<uint8_t>(tag)));

@@ -35,7 +35,7 @@ void push_enum(Buffer &out, const Type &type) {
 }
 
 void push_function(Buffer &out, const Type &type) {
-    if (type.kind == CHN_TYPE_AGGREGATE_FUNCTION) out.push_varuint(type.state_version);
+    if (type.kind == CHN_KIND_AGGREGATE_FUNCTION) out.push_varuint(type.state_version);
     push_string(out, type.function);
     out.push_varuint(type.parameters.size());
     for (const FunctionParameter &parameter : type.parameters) out.append(as_bytes(parameter.binary));
@@ -54,9 +54,9 @@ void push_json(Buffer &out, const Type &type) {
 TypeTag tag_of(const Type &type) {
     const uint8_t tag = kind_info(type.kind).tag;
     if (!type.time_zone.empty())
-        return type.kind == CHN_TYPE_DATETIME ? TypeTag::zoned_datetime : TypeTag::zoned_datetime64;
-    if (type.kind == CHN_TYPE_DECIMAL) return static_cast<TypeTag>(tag + std::countr_zero(type.width / 4));
-    if (type.kind == CHN_TYPE_TUPLE && !type.child_names.empty()) return TypeTag::named_tuple;
+        return type.kind == CHN_KIND_DATETIME ? TypeTag::zoned_datetime : TypeTag::zoned_datetime64;
+    if (type.kind == CHN_KIND_DECIMAL) return static_cast<TypeTag>(tag + std::countr_zero(type.width / 4));
+    if (type.kind == CHN_KIND_TUPLE && !type.child_names.empty()) return TypeTag::named_tuple;
     return type.stride != type.dimension ? TypeTag::strided_qbit : static_cast<TypeTag>(tag);
 }
 
@@ -65,34 +65,34 @@ TypeTag tag_of(const Type &type) {
 void append_binary_type(Buffer &out, const Type &type) {
     out.push(tag_of(type));
     switch (type.kind) {
-    case CHN_TYPE_DECIMAL:
+    case CHN_KIND_DECIMAL:
         push_byte(out, type.precision);
         push_byte(out, type.scale);
         break;
-    case CHN_TYPE_DATETIME64:
-    case CHN_TYPE_TIME64: push_byte(out, type.scale); break;
-    case CHN_TYPE_INTERVAL: push_byte(out, type.interval_unit); break;
-    case CHN_TYPE_DYNAMIC: push_byte(out, type.max_dynamic_types); break;
-    case CHN_TYPE_FIXED_STRING: out.push_varuint(type.width); break;
-    case CHN_TYPE_ENUM8:
-    case CHN_TYPE_ENUM16: push_enum(out, type); break;
-    case CHN_TYPE_NULLABLE:
-    case CHN_TYPE_ARRAY:
-    case CHN_TYPE_LOW_CARDINALITY: append_binary_type(out, *type.children[0]); break;
-    case CHN_TYPE_MAP:
+    case CHN_KIND_DATETIME64:
+    case CHN_KIND_TIME64: push_byte(out, type.scale); break;
+    case CHN_KIND_INTERVAL: push_byte(out, type.interval_unit); break;
+    case CHN_KIND_DYNAMIC: push_byte(out, type.max_dynamic_types); break;
+    case CHN_KIND_FIXED_STRING: out.push_varuint(type.width); break;
+    case CHN_KIND_ENUM8:
+    case CHN_KIND_ENUM16: push_enum(out, type); break;
+    case CHN_KIND_NULLABLE:
+    case CHN_KIND_ARRAY:
+    case CHN_KIND_LOW_CARDINALITY: append_binary_type(out, *type.children[0]); break;
+    case CHN_KIND_MAP:
         for (const TypePtr &part : type.children[0]->children) append_binary_type(out, *part);
         break;
-    case CHN_TYPE_TUPLE:
-    case CHN_TYPE_VARIANT: push_children(out, type); break;
-    case CHN_TYPE_NESTED: push_children(out, *type.children[0]); break;
-    case CHN_TYPE_JSON: push_json(out, type); break;
-    case CHN_TYPE_QBIT:
+    case CHN_KIND_TUPLE:
+    case CHN_KIND_VARIANT: push_children(out, type); break;
+    case CHN_KIND_NESTED: push_children(out, *type.children[0]); break;
+    case CHN_KIND_JSON: push_json(out, type); break;
+    case CHN_KIND_QBIT:
         append_binary_type(out, *type.children[0]);
         out.push_varuint(type.dimension);
         if (type.stride != type.dimension) out.push_varuint(type.stride);
         break;
-    case CHN_TYPE_AGGREGATE_FUNCTION:
-    case CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION: push_function(out, type); break;
+    case CHN_KIND_AGGREGATE_FUNCTION:
+    case CHN_KIND_SIMPLE_AGGREGATE_FUNCTION: push_function(out, type); break;
     default:
         if (is_geo(type.kind)) push_string(out, kind_info(type.kind).name);
     }

@@ -42,7 +42,7 @@ enum class TypeTag : uint8_t {
 };
 
 struct KindInfo {
-    chn_type_kind kind;
+    chn_kind kind;
     std::string_view name;
     chn_layout layout;
     uint8_t width;
@@ -51,14 +51,14 @@ struct KindInfo {
 };
 
 std::span<const KindInfo> all_kinds();
-const KindInfo &kind_info(chn_type_kind kind);
+const KindInfo &kind_info(chn_kind kind);
 
-inline bool is_geo(chn_type_kind kind) {
-    return kind >= CHN_TYPE_POINT && kind <= CHN_TYPE_GEOMETRY;
+inline bool is_geo(chn_kind kind) {
+    return kind >= CHN_KIND_POINT && kind <= CHN_KIND_GEOMETRY;
 }
 
 // Whether the name alone is the whole type.
-inline bool is_plain(chn_type_kind kind) {
+inline bool is_plain(chn_kind kind) {
     return kind_info(kind).tag_alone || is_geo(kind);
 }
 

@@ -11,18 +11,18 @@ namespace chn {
 using NewType = std::shared_ptr<Type>;
 
 // With the kind's own layout and width, and for a geo type its children.
-NewType make_node(chn_type_kind kind);
+NewType make_node(chn_kind kind);
 
 NewType make_decimal(uint64_t precision, uint64_t scale);
 // DateTime, DateTime64, Time or Time64.
-NewType make_time(chn_type_kind kind, uint64_t scale, std::string time_zone);
+NewType make_time(chn_kind kind, uint64_t scale, std::string time_zone);
 NewType make_interval(uint64_t unit);
 NewType make_fixed_string(uint64_t size);
-NewType make_enum(chn_type_kind kind, std::vector<EnumEntry> entries);
+NewType make_enum(chn_kind kind, std::vector<EnumEntry> entries);
 NewType make_qbit(TypePtr element, uint64_t dimension, uint64_t stride);
 
 // Array, Nullable or LowCardinality.
-NewType make_wrapper(chn_type_kind kind, TypePtr child);
+NewType make_wrapper(chn_kind kind, TypePtr child);
 // `names` is empty, or has one for each child.
 NewType make_tuple(std::vector<TypePtr> children, std::vector<std::string> names);
 NewType make_nested(TypePtr fields);

@@ -21,10 +21,10 @@ public:
     void type(const Type &type) {
         if (full()) return;
         out_ += kind_info(type.kind).name;
-        if (type.kind == CHN_TYPE_INTERVAL) out_ += interval_units[type.interval_unit];
+        if (type.kind == CHN_KIND_INTERVAL) out_ += interval_units[type.interval_unit];
         if (is_geo(type.kind)) return;
         arguments(type);
-        if (type.kind == CHN_TYPE_TUPLE && type.children.empty()) out_ += "()";
+        if (type.kind == CHN_KIND_TUPLE && type.children.empty()) out_ += "()";
     }
 
 private:
@@ -75,7 +75,7 @@ private:
         each(list, owner.children, [&](const TypePtr &child, size_t i) {
             if (with_names && !owner.child_names.empty()) {
                 const std::string &text = owner.child_names[i];
-                name(owner, text, owner.kind == CHN_TYPE_JSON && same_word(text, "skip"));
+                name(owner, text, owner.kind == CHN_KIND_JSON && same_word(text, "skip"));
                 out_ += ' ';
             }
             type(*child);
@@ -112,34 +112,34 @@ private:
     void arguments(const Type &type) {
         List list(out_);
         switch (type.kind) {
-        case CHN_TYPE_DECIMAL:
+        case CHN_KIND_DECIMAL:
             list.number(type.precision);
             list.number(type.scale);
             break;
-        case CHN_TYPE_DATETIME64:
-        case CHN_TYPE_TIME64: list.number(type.scale); break;
-        case CHN_TYPE_FIXED_STRING: list.number(type.width); break;
-        case CHN_TYPE_ENUM8:
-        case CHN_TYPE_ENUM16:
+        case CHN_KIND_DATETIME64:
+        case CHN_KIND_TIME64: list.number(type.scale); break;
+        case CHN_KIND_FIXED_STRING: list.number(type.width); break;
+        case CHN_KIND_ENUM8:
+        case CHN_KIND_ENUM16:
             each(list, type.enum_entries, [&](const EnumEntry &entry, size_t) {
                 append_quoted(out_, clipped(entry.label));
                 out_.append(" = ").append(std::to_string(entry.value));
             });
             break;
-        case CHN_TYPE_MAP: children(list, *type.children[0], false); break;
-        case CHN_TYPE_NESTED: children(list, *type.children[0]); break;
-        case CHN_TYPE_DYNAMIC:
+        case CHN_KIND_MAP: children(list, *type.children[0], false); break;
+        case CHN_KIND_NESTED: children(list, *type.children[0]); break;
+        case CHN_KIND_DYNAMIC:
             if (type.max_dynamic_types != default_max_dynamic_types)
                 list.number(type.max_dynamic_types, "max_types=");
             break;
-        case CHN_TYPE_JSON: json(list, type); break;
-        case CHN_TYPE_QBIT:
+        case CHN_KIND_JSON: json(list, type); break;
+        case CHN_KIND_QBIT:
             children(list, type);
             list.number(type.dimension);
             if (type.stride != type.dimension) list.number(type.stride);
             break;
-        case CHN_TYPE_AGGREGATE_FUNCTION:
-        case CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION: function(list, type); break;
+        case CHN_KIND_AGGREGATE_FUNCTION:
+        case CHN_KIND_SIMPLE_AGGREGATE_FUNCTION: function(list, type); break;
         default: children(list, type);
         }
         if (!type.time_zone.empty()) {

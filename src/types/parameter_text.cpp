@@ -44,11 +44,11 @@ void scan_number(TypeScanner &scanner, FunctionParameter &out) {
 // Encodes '3'::Decimal32(0) and its like. Returns false if the type has no literal of its own.
 bool append_cast_number(FunctionParameter &out, std::string_view text, const Type &type) {
     switch (type.kind) {
-    case CHN_TYPE_UINT128: append_tag(out, ParameterTag::unsigned128); break;
-    case CHN_TYPE_INT128: append_tag(out, ParameterTag::signed128); break;
-    case CHN_TYPE_UINT256: append_tag(out, ParameterTag::unsigned256); break;
-    case CHN_TYPE_INT256: append_tag(out, ParameterTag::signed256); break;
-    case CHN_TYPE_DECIMAL:
+    case CHN_KIND_UINT128: append_tag(out, ParameterTag::unsigned128); break;
+    case CHN_KIND_INT128: append_tag(out, ParameterTag::signed128); break;
+    case CHN_KIND_UINT256: append_tag(out, ParameterTag::unsigned256); break;
+    case CHN_KIND_INT256: append_tag(out, ParameterTag::signed256); break;
+    case CHN_KIND_DECIMAL:
         append_tag(out, ParameterTag::decimal32, std::countr_zero(type.width / 4));
         append_varuint(out.binary, type.scale);
         break;
@@ -56,7 +56,7 @@ bool append_cast_number(FunctionParameter &out, std::string_view text, const Typ
     }
     std::array<uint8_t, 32> storage{};
     const MutableBytes bytes(storage.data(), type.width);
-    const bool is_signed = type.kind != CHN_TYPE_UINT128 && type.kind != CHN_TYPE_UINT256;
+    const bool is_signed = type.kind != CHN_KIND_UINT128 && type.kind != CHN_KIND_UINT256;
     WideInt value;
     if (!parse_scaled(text, type.scale, value) || !value.to_bytes(bytes, is_signed)) {
         fail(CHN_ERR_TYPE, "the parameter ", quoted(text), " is not a ", type.name());

@@ -19,28 +19,28 @@ public:
         : scanner_(scanner), limits_(limits), depth_(depth) {}
 
     NewType parse(const Spelling &spelling) {
-        const chn_type_kind kind = spelling.kind;
+        const chn_kind kind = spelling.kind;
         switch (kind) {
-        case CHN_TYPE_DECIMAL: return decimal(spelling.number);
-        case CHN_TYPE_DATETIME:
-        case CHN_TYPE_DATETIME64:
-        case CHN_TYPE_TIME:
-        case CHN_TYPE_TIME64: return time(spelling);
-        case CHN_TYPE_ENUM8:
-        case CHN_TYPE_ENUM16: return enumeration(spelling);
-        case CHN_TYPE_FIXED_STRING: return make_fixed_string(numbers(1, 1)[0]);
-        case CHN_TYPE_NULLABLE:
-        case CHN_TYPE_ARRAY:
-        case CHN_TYPE_LOW_CARDINALITY: return wrapper(kind);
-        case CHN_TYPE_TUPLE: return tuple();
-        case CHN_TYPE_NESTED: return make_nested(tuple());
-        case CHN_TYPE_MAP: return map();
-        case CHN_TYPE_VARIANT: return variant();
-        case CHN_TYPE_DYNAMIC: return dynamic();
-        case CHN_TYPE_JSON: return json();
-        case CHN_TYPE_QBIT: return qbit();
-        case CHN_TYPE_AGGREGATE_FUNCTION:
-        case CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION: return function(kind);
+        case CHN_KIND_DECIMAL: return decimal(spelling.number);
+        case CHN_KIND_DATETIME:
+        case CHN_KIND_DATETIME64:
+        case CHN_KIND_TIME:
+        case CHN_KIND_TIME64: return time(spelling);
+        case CHN_KIND_ENUM8:
+        case CHN_KIND_ENUM16: return enumeration(spelling);
+        case CHN_KIND_FIXED_STRING: return make_fixed_string(numbers(1, 1)[0]);
+        case CHN_KIND_NULLABLE:
+        case CHN_KIND_ARRAY:
+        case CHN_KIND_LOW_CARDINALITY: return wrapper(kind);
+        case CHN_KIND_TUPLE: return tuple();
+        case CHN_KIND_NESTED: return make_nested(tuple());
+        case CHN_KIND_MAP: return map();
+        case CHN_KIND_VARIANT: return variant();
+        case CHN_KIND_DYNAMIC: return dynamic();
+        case CHN_KIND_JSON: return json();
+        case CHN_KIND_QBIT: return qbit();
+        case CHN_KIND_AGGREGATE_FUNCTION:
+        case CHN_KIND_SIMPLE_AGGREGATE_FUNCTION: return function(kind);
         default: return plain(spelling);
         }
     }
@@ -64,10 +64,10 @@ private:
     }
 
     NewType plain(const Spelling &spelling) {
-        chn_type_kind kind = spelling.kind;
+        chn_kind kind = spelling.kind;
         numbers(0, spelling.takes_length ? 2 : 0);
         if (spelling.takes_length) kind = scan_signedness(scanner_, kind);
-        return kind == CHN_TYPE_INTERVAL ? make_interval(spelling.number) : make_node(kind);
+        return kind == CHN_KIND_INTERVAL ? make_interval(spelling.number) : make_node(kind);
     }
 
     NewType decimal(uint32_t precision) {
@@ -80,8 +80,8 @@ private:
 
     NewType time(const Spelling &spelling) {
         constexpr uint64_t default_scale = 3;
-        chn_type_kind kind = spelling.kind;
-        const bool has_fraction = kind == CHN_TYPE_DATETIME64 || kind == CHN_TYPE_TIME64;
+        chn_kind kind = spelling.kind;
+        const bool has_fraction = kind == CHN_KIND_DATETIME64 || kind == CHN_KIND_TIME64;
         uint64_t scale = has_fraction ? default_scale : 0;
         std::string zone;
         if (scanner_.take("(") && !scanner_.take(")")) {
@@ -90,7 +90,7 @@ private:
             if (!has_scale || scanner_.take(",")) zone = scanner_.string_literal();
             scanner_.expect(")");
         }
-        if (scale != 0 && !has_fraction) kind = kind == CHN_TYPE_TIME ? CHN_TYPE_TIME64 : CHN_TYPE_DATETIME64;
+        if (scale != 0 && !has_fraction) kind = kind == CHN_KIND_TIME ? CHN_KIND_TIME64 : CHN_KIND_DATETIME64;
         return make_time(kind, scale, std::move(zone));
     }
 
@@ -104,20 +104,20 @@ private:
     }
 
     NewType enumeration(const Spelling &spelling) {
-        chn_type_kind kind = spelling.kind;
+        chn_kind kind = spelling.kind;
         std::vector<EnumEntry> entries;
         int32_t value = 0;
         optional_list([&] {
             if (entries.size() > UINT16_MAX) fail(CHN_ERR_TYPE, "an Enum has at most 65536 labels");
             std::string label = scanner_.string_literal();
             value = scanner_.take("=") ? enum_value() : value + 1;
-            if (spelling.may_widen && (value < INT8_MIN || value > INT8_MAX)) kind = CHN_TYPE_ENUM16;
+            if (spelling.may_widen && (value < INT8_MIN || value > INT8_MAX)) kind = CHN_KIND_ENUM16;
             entries.push_back({std::move(label), value});
         });
         return make_enum(kind, std::move(entries));
     }
 
-    NewType wrapper(chn_type_kind kind) {
+    NewType wrapper(chn_kind kind) {
         scanner_.expect("(");
         TypePtr inner = child();
         scanner_.expect(")");
@@ -212,7 +212,7 @@ private:
     }
 
     NewType json() {
-        NewType type = make_node(CHN_TYPE_JSON);
+        NewType type = make_node(CHN_KIND_JSON);
         optional_list([&] { json_argument(*type); });
         type->quotes_newer_keywords = quotes_newer_keywords_;
         finish_json(*type);
@@ -229,10 +229,10 @@ private:
         return make_qbit(std::move(element), dimension, stride);
     }
 
-    NewType function(chn_type_kind kind) {
+    NewType function(chn_kind kind) {
         NewType type = make_node(kind);
         scanner_.expect("(");
-        if (kind == CHN_TYPE_AGGREGATE_FUNCTION && is_digit(scanner_.peek())) {
+        if (kind == CHN_KIND_AGGREGATE_FUNCTION && is_digit(scanner_.peek())) {
             type->state_version = scanner_.unsigned_number();
             scanner_.expect(",");
         }

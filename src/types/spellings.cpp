@@ -14,34 +14,34 @@ struct Aliases {
     Spelling spelling;
 };
 
-constexpr Spelling sql_alias(chn_type_kind kind) {
+constexpr Spelling sql_alias(chn_kind kind) {
     return {.kind = kind, .takes_length = true};
 }
 
 constexpr Aliases alias_table[] = {
-    {"Decimal32", {CHN_TYPE_DECIMAL, 9}},
-    {"Decimal64", {CHN_TYPE_DECIMAL, 18}},
-    {"Decimal128", {CHN_TYPE_DECIMAL, 38}},
-    {"Decimal256", {CHN_TYPE_DECIMAL, 76}},
-    {"DEC NUMERIC FIXED", {CHN_TYPE_DECIMAL}},
-    {"Enum", {.kind = CHN_TYPE_ENUM8, .may_widen = true}},
-    {"TIMESTAMP", {.kind = CHN_TYPE_DATETIME, .may_widen = true}},
-    {"DateTime32", {CHN_TYPE_DATETIME}},
-    {"BOOLEAN", {CHN_TYPE_BOOL}},
-    {"BINARY", {CHN_TYPE_FIXED_STRING}},
-    {"INET4", {CHN_TYPE_IPV4}},
-    {"INET6", {CHN_TYPE_IPV6}},
-    {"TINYINT INT1 BYTE", sql_alias(CHN_TYPE_INT8)},
-    {"SMALLINT", sql_alias(CHN_TYPE_INT16)},
-    {"INT INTEGER MEDIUMINT", sql_alias(CHN_TYPE_INT32)},
-    {"BIGINT SIGNED", sql_alias(CHN_TYPE_INT64)},
-    {"YEAR", sql_alias(CHN_TYPE_UINT16)},
-    {"UNSIGNED BIT SET", sql_alias(CHN_TYPE_UINT64)},
-    {"FLOAT REAL SINGLE", sql_alias(CHN_TYPE_FLOAT32)},
-    {"DOUBLE", sql_alias(CHN_TYPE_FLOAT64)},
+    {"Decimal32", {CHN_KIND_DECIMAL, 9}},
+    {"Decimal64", {CHN_KIND_DECIMAL, 18}},
+    {"Decimal128", {CHN_KIND_DECIMAL, 38}},
+    {"Decimal256", {CHN_KIND_DECIMAL, 76}},
+    {"DEC NUMERIC FIXED", {CHN_KIND_DECIMAL}},
+    {"Enum", {.kind = CHN_KIND_ENUM8, .may_widen = true}},
+    {"TIMESTAMP", {.kind = CHN_KIND_DATETIME, .may_widen = true}},
+    {"DateTime32", {CHN_KIND_DATETIME}},
+    {"BOOLEAN", {CHN_KIND_BOOL}},
+    {"BINARY", {CHN_KIND_FIXED_STRING}},
+    {"INET4", {CHN_KIND_IPV4}},
+    {"INET6", {CHN_KIND_IPV6}},
+    {"TINYINT INT1 BYTE", sql_alias(CHN_KIND_INT8)},
+    {"SMALLINT", sql_alias(CHN_KIND_INT16)},
+    {"INT INTEGER MEDIUMINT", sql_alias(CHN_KIND_INT32)},
+    {"BIGINT SIGNED", sql_alias(CHN_KIND_INT64)},
+    {"YEAR", sql_alias(CHN_KIND_UINT16)},
+    {"UNSIGNED BIT SET", sql_alias(CHN_KIND_UINT64)},
+    {"FLOAT REAL SINGLE", sql_alias(CHN_KIND_FLOAT32)},
+    {"DOUBLE", sql_alias(CHN_KIND_FLOAT64)},
     {"CHAR CHARACTER NCHAR VARCHAR VARCHAR2 NVARCHAR TEXT TINYTEXT MEDIUMTEXT LONGTEXT CLOB "
      "BLOB TINYBLOB MEDIUMBLOB LONGBLOB BYTEA VARBINARY",
-     sql_alias(CHN_TYPE_STRING)},
+     sql_alias(CHN_KIND_STRING)},
 };
 
 bool lists_word(std::string_view words, std::string_view word) {
@@ -54,16 +54,16 @@ bool lists_word(std::string_view words, std::string_view word) {
 
 std::optional<Spelling> find_spelling(std::string_view word) {
     for (const KindInfo &info : all_kinds()) {
-        if (info.kind != CHN_TYPE_INTERVAL && same_word(word, info.name)) {
+        if (info.kind != CHN_KIND_INTERVAL && same_word(word, info.name)) {
             return Spelling{.kind = info.kind,
-                            .may_widen = info.kind == CHN_TYPE_DATETIME || info.kind == CHN_TYPE_TIME};
+                            .may_widen = info.kind == CHN_KIND_DATETIME || info.kind == CHN_KIND_TIME};
         }
     }
-    const std::string_view interval = kind_info(CHN_TYPE_INTERVAL).name;
+    const std::string_view interval = kind_info(CHN_KIND_INTERVAL).name;
     if (same_word(word.substr(0, interval.size()), interval)) {
         for (uint32_t unit = 0; unit < interval_units.size(); unit++) {
             if (same_word(word.substr(interval.size()), interval_units[unit]))
-                return Spelling{CHN_TYPE_INTERVAL, unit};
+                return Spelling{CHN_KIND_INTERVAL, unit};
         }
     }
     for (const Aliases &aliases : alias_table) {
@@ -82,21 +82,21 @@ Spelling scan_spelling(TypeScanner &scanner) {
 
     const std::optional<Spelling> spelling = find_spelling(word);
     if (!spelling) fail(CHN_ERR_UNSUPPORTED, "no type is known by the name ", quoted(word));
-    if (spelling->kind == CHN_TYPE_FLOAT64 && spelling->takes_length) scanner.take_word("PRECISION");
-    if ((spelling->takes_length || spelling->kind == CHN_TYPE_FIXED_STRING) &&
+    if (spelling->kind == CHN_KIND_FLOAT64 && spelling->takes_length) scanner.take_word("PRECISION");
+    if ((spelling->takes_length || spelling->kind == CHN_KIND_FIXED_STRING) &&
         lists_word("CHAR CHARACTER NCHAR BINARY", word)) {
-        if (scanner.take_word("VARYING")) return sql_alias(CHN_TYPE_STRING);
+        if (scanner.take_word("VARYING")) return sql_alias(CHN_KIND_STRING);
         if (scanner.take_word("LARGE")) {
             if (!scanner.take_word("OBJECT")) scanner.fail_expected("OBJECT");
-            return sql_alias(CHN_TYPE_STRING);
+            return sql_alias(CHN_KIND_STRING);
         }
     }
     return *spelling;
 }
 
-chn_type_kind scan_signedness(TypeScanner &scanner, chn_type_kind kind) {
-    if (kind < CHN_TYPE_INT8 || kind > CHN_TYPE_INT64 || scanner.take_word("SIGNED")) return kind;
-    return scanner.take_word("UNSIGNED") ? kind - CHN_TYPE_INT8 + CHN_TYPE_UINT8 : kind;
+chn_kind scan_signedness(TypeScanner &scanner, chn_kind kind) {
+    if (kind < CHN_KIND_INT8 || kind > CHN_KIND_INT64 || scanner.take_word("SIGNED")) return kind;
+    return scanner.take_word("UNSIGNED") ? kind - CHN_KIND_INT8 + CHN_KIND_UINT8 : kind;
 }
 
 bool continues_alias(std::string_view word) {

@@ -8,10 +8,10 @@
 namespace chn {
 namespace {
 
-chn_type_kind kind_behind_alias(const Type &type) {
-    if (type.kind != CHN_TYPE_NESTED && !is_geo(type.kind)) return type.kind;
-    if (type.layout == CHN_LAYOUT_ARRAY) return CHN_TYPE_ARRAY;
-    return type.layout == CHN_LAYOUT_TUPLE ? CHN_TYPE_TUPLE : CHN_TYPE_VARIANT;
+chn_kind kind_behind_alias(const Type &type) {
+    if (type.kind != CHN_KIND_NESTED && !is_geo(type.kind)) return type.kind;
+    if (type.layout == CHN_LAYOUT_ARRAY) return CHN_KIND_ARRAY;
+    return type.layout == CHN_LAYOUT_TUPLE ? CHN_KIND_TUPLE : CHN_KIND_VARIANT;
 }
 
 template <class T, class Same>
@@ -29,12 +29,12 @@ bool same_parameter(const FunctionParameter &left, const FunctionParameter &righ
 
 } // namespace
 
-const TypePtr &simple_type(chn_type_kind kind) {
+const TypePtr &simple_type(chn_kind kind) {
     // Never destroyed, since other threads may still use types while the process exits.
     static const auto &types = *[] {
-        auto *made = new std::array<TypePtr, CHN_TYPE_GEOMETRY + 1>;
+        auto *made = new std::array<TypePtr, CHN_KIND_GEOMETRY + 1>;
         for (const KindInfo &info : all_kinds()) {
-            if (is_plain(info.kind) || info.kind == CHN_TYPE_DYNAMIC || info.kind == CHN_TYPE_JSON) {
+            if (is_plain(info.kind) || info.kind == CHN_KIND_DYNAMIC || info.kind == CHN_KIND_JSON) {
                 made->at(static_cast<size_t>(info.kind)) = make_node(info.kind);
             }
         }
@@ -44,17 +44,17 @@ const TypePtr &simple_type(chn_type_kind kind) {
 }
 
 TypePtr dynamic_type(size_t max_types) {
-    return max_types == default_max_dynamic_types ? simple_type(CHN_TYPE_DYNAMIC) : make_dynamic(max_types);
+    return max_types == default_max_dynamic_types ? simple_type(CHN_KIND_DYNAMIC) : make_dynamic(max_types);
 }
 
 const TypePtr &shared_paths_type() {
     static const auto &type =
-        *new TypePtr(make_map(simple_type(CHN_TYPE_STRING), simple_type(CHN_TYPE_DYNAMIC)));
+        *new TypePtr(make_map(simple_type(CHN_KIND_STRING), simple_type(CHN_KIND_DYNAMIC)));
     return type;
 }
 
 TypePtr without_low_cardinality(const TypePtr &type) {
-    if (type->kind == CHN_TYPE_LOW_CARDINALITY) return type->children[0];
+    if (type->kind == CHN_KIND_LOW_CARDINALITY) return type->children[0];
     if (type->layout == CHN_LAYOUT_VARIANT || type->layout == CHN_LAYOUT_OBJECT ||
         type->layout == CHN_LAYOUT_STRING) {
         return type;
@@ -63,7 +63,7 @@ TypePtr without_low_cardinality(const TypePtr &type) {
     children.reserve(type->children.size());
     for (const TypePtr &child : type->children) children.push_back(without_low_cardinality(child));
     if (children == type->children) return type;
-    if (type->kind == CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION) return children[0];
+    if (type->kind == CHN_KIND_SIMPLE_AGGREGATE_FUNCTION) return children[0];
 
     NewType plain = make_node(type->kind);
     plain->children = std::move(children);

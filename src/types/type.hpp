@@ -27,7 +27,7 @@ struct FunctionParameter {
 
 // One node of the type tree; immutable once shared. See type.h for each kind's children.
 struct Type {
-    chn_type_kind kind = CHN_TYPE_NOTHING;
+    chn_kind kind = CHN_KIND_NOTHING;
     // Nothing is FIXED with width 1, QBit is FIXED with its elements side by side, and AggregateFunction is
     // STRING. SimpleAggregateFunction has the layout and width of its child.
     chn_layout layout = CHN_LAYOUT_FIXED;
@@ -64,7 +64,7 @@ struct Type {
 
     // This type, or for SimpleAggregateFunction the one whose children describe its columns.
     const Type &stored() const {
-        return kind == CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION ? children[0]->stored() : *this;
+        return kind == CHN_KIND_SIMPLE_AGGREGATE_FUNCTION ? children[0]->stored() : *this;
     }
 
 private:
@@ -73,7 +73,7 @@ private:
 };
 
 // A shared instance of a type that needs no arguments, such as UInt8, String or Dynamic.
-const TypePtr &simple_type(chn_type_kind kind);
+const TypePtr &simple_type(chn_kind kind);
 
 TypePtr dynamic_type(size_t max_types);
 

@@ -96,7 +96,7 @@ static uint64_t column_sum(const chn_column *column) {
 
 uint64_t block_sum(const chn_block *block) {
     uint64_t sum = 0;
-    for (size_t i = 0, count = chn_block_columns(block); i < count; i++)
+    for (size_t i = 0, count = chn_block_column_count(block); i < count; i++)
         sum += column_sum(chn_block_column(block, i));
     return sum;
 }

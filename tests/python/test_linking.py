@@ -25,7 +25,7 @@ def test_cmake_finds_both_libraries(server, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(f"""
         cmake_minimum_required(VERSION 3.16)
         project(user C)
-        find_package(chnative 0.1 REQUIRED)
+        find_package(chnative 1.0 REQUIRED)
         foreach(kind chnative static)
           add_executable(${{kind}} "{SAMPLE}")
           target_link_libraries(${{kind}} chnative::${{kind}})

@@ -19,7 +19,7 @@ def new_pool(url):
 
 
 def counts(pool):
-    return [pool.count(which) for which in (chn.POOL_IN_USE, chn.POOL_IDLE, chn.POOL_WAITING)]
+    return [pool.number(which) for which in (chn.POOL_IN_USE, chn.POOL_IDLE, chn.POOL_WAITING)]
 
 
 def ask(pool, sql="SELECT 7"):

@@ -42,7 +42,7 @@ def test_empty_result_has_its_columns(conn):
     result = conn.query("SELECT number AS n, toString(n) AS s FROM system.numbers LIMIT 0")
     assert schema(result.header()) == [("n", "UInt64"), ("s", "String")]
     assert list(blocks(result)) == []
-    assert result.header().columns() == 2
+    assert result.header().column_count() == 2
 
 
 def test_statement_has_no_header(conn):

@@ -292,6 +292,21 @@ def test_the_tree_tells_every_argument():
     assert interval.number(chn.TYPE_INTERVAL_UNIT) == 7
 
 
+STORED_AS = {
+    chn.STORAGE_UNSIGNED: "Bool UInt8 UInt256 BFloat16 Date DateTime IPv4 SimpleAggregateFunction(max,Date)",
+    chn.STORAGE_SIGNED: "Int8 Int256 Decimal(9,2) Date32 DateTime64 Time Time64(3) IntervalDay Enum8('a'=1)",
+    chn.STORAGE_FLOAT: "Float32 Float64",
+    chn.STORAGE_BYTES: "Nothing UUID IPv6 FixedString(8) QBit(Float32,2)",
+    0: "String Nullable(UInt8) Array(Int8) LowCardinality(Date) Point AggregateFunction(sum,UInt8)",
+}
+
+
+@pytest.mark.parametrize("storage", STORED_AS)
+def test_storage(storage):
+    for name in STORED_AS[storage].split():
+        assert parse(name).column(0).type().number(chn.TYPE_STORAGE) == storage, name
+
+
 @pytest.mark.parametrize(
     ("encoded", "binary"),
     [

@@ -162,8 +162,8 @@ void Conversation::pull(Answer &answer, chn_event stop) {
 }
 
 BlockPtr counting_block(uint64_t first, uint64_t rows) {
-    Column numbers(simple_type(CHN_TYPE_UINT64), nullptr);
-    Column texts(simple_type(CHN_TYPE_STRING), nullptr);
+    Column numbers(simple_type(CHN_KIND_UINT64), nullptr);
+    Column texts(simple_type(CHN_KIND_STRING), nullptr);
     for (uint64_t number = first; number < first + rows; number++) {
         numbers.values.push(number);
         texts.push_string(std::to_string(number));

@@ -69,14 +69,14 @@ TEST(Pool, GivesEachThreadItsOwnAnswer) {
             size_t rows = 0;
             EXPECT_EQ(run_counting(conn, sql, nullptr, rows), CHN_DONE);
             EXPECT_EQ(rows, wanted);
-            EXPECT_LE(chn_pool_count(pool, CHN_POOL_IN_USE), 3U);
+            EXPECT_LE(chn_pool_number(pool, CHN_POOL_IN_USE), 3U);
             EXPECT_EQ(chn_pool_set_credentials(pool, credentials.get(), nullptr), CHN_OK);
             chn_conn_trim(conn);
             chn_conn_free(conn);
         }
     });
-    EXPECT_EQ(chn_pool_count(pool, CHN_POOL_IN_USE), 0U);
-    EXPECT_LE(chn_pool_count(pool, CHN_POOL_IDLE), 3U);
+    EXPECT_EQ(chn_pool_number(pool, CHN_POOL_IN_USE), 0U);
+    EXPECT_LE(chn_pool_number(pool, CHN_POOL_IDLE), 3U);
     chn_pool_free(pool);
 }
 
@@ -109,7 +109,7 @@ TEST(Cancel, AtAnyMomentLosesNoPlace) {
             chn_conn_free(conn);
         }
     });
-    EXPECT_EQ(chn_pool_count(pool, CHN_POOL_IN_USE) + chn_pool_count(pool, CHN_POOL_WAITING), 0U);
+    EXPECT_EQ(chn_pool_number(pool, CHN_POOL_IN_USE) + chn_pool_number(pool, CHN_POOL_WAITING), 0U);
     chn_conn *conn = acquired_from(pool);
     EXPECT_EQ(chn_conn_execute(conn, "SELECT 1", nullptr), CHN_OK);
     chn_conn_free(conn);

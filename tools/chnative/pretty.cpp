@@ -10,11 +10,11 @@ constexpr size_t most_held_bytes = size_t{2} << 20;
 constexpr size_t widest_column = 160;
 
 bool is_number(const chn_type *type) {
-    const chn_type_kind kind = chn_type_get_kind(type);
-    if (kind == CHN_TYPE_NULLABLE || kind == CHN_TYPE_LOW_CARDINALITY ||
-        kind == CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION)
+    const chn_kind kind = chn_type_kind(type);
+    if (kind == CHN_KIND_NULLABLE || kind == CHN_KIND_LOW_CARDINALITY ||
+        kind == CHN_KIND_SIMPLE_AGGREGATE_FUNCTION)
         return is_number(chn_type_child(type, 0));
-    return (kind >= CHN_TYPE_UINT8 && kind <= CHN_TYPE_DECIMAL) || kind == CHN_TYPE_INTERVAL;
+    return (kind >= CHN_KIND_UINT8 && kind <= CHN_KIND_DECIMAL) || kind == CHN_KIND_INTERVAL;
 }
 
 bool is_null(const chn_column *column, size_t row) {
@@ -44,7 +44,7 @@ void PrettyPrinter::print(chn_event kind, const chn_block *block) {
 // The blocks of a file need not all have the same columns.
 void PrettyPrinter::use_columns_of(const chn_block *block) {
     std::vector<Heading> headings;
-    for (size_t i = 0; i < chn_block_columns(block); i++) {
+    for (size_t i = 0; i < chn_block_column_count(block); i++) {
         size_t size = 0;
         const char *name = chn_block_column_name(block, i, &size);
         Heading heading{show({name, size}), is_number(chn_column_type(chn_block_column(block, i)))};

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from devtool import bindings, fuzz, provision
@@ -12,6 +13,7 @@ from devtool.tally import Tally
 from servers import standard_servers
 
 Environment = dict[str, str]
+Part = Callable[[Tally, Environment, list[str]], None]
 
 PYTEST = (provision.PYTHON, "-m", "pytest")
 THREAD_AND_STACK_TESTS = "*Pool*:*Cancel*:*Worker*:*Thread*:*Deep*:*Wide*"
@@ -33,10 +35,13 @@ def unit(arguments: list[str]) -> int:
 
 def test(arguments: list[str]) -> int:
     full = "--full" in arguments
-    parts = [_quick, *PARTS.values()] if full else [PARTS[word] for word in arguments if word in PARTS]
-    selection = [word for word in arguments if word not in (*PARTS, "--full")]
-    if full and selection:
-        raise DevError("--full runs everything, and takes no other argument")
+    named = PARTS | RELEASE_PARTS
+    parts = [named[word] for word in arguments if word in named]
+    parts += [_quick, *PARTS.values()] if full else []
+    parts += RELEASE_PARTS.values() if "--release" in arguments else []
+    selection = [word for word in arguments if word not in (*named, "--full", "--release")]
+    if selection and {"--full", "--release"} & set(arguments):
+        raise DevError("--full and --release run whole sets of tests, and take no selection")
     provision.require("build", "test", *(["sanitize"] if parts else []))
     if selection and not parts:
         MAIN.install()
@@ -100,13 +105,21 @@ def _bindings(tally: Tally, addresses: Environment, selection: list[str]) -> Non
             bindings.BINDINGS[name].test(tally, addresses | bindings.prepare())
 
 
-PARTS = {
+PARTS: dict[str, Part] = {
     "--slow": _slow,
     "--bindings": _bindings,
     "--mbedtls3": _mbedtls3,
     "--asan": _asan,
     "--tsan": _tsan,
     "--fuzz": _fuzz,
+}
+
+# Too slow for every change, so they run before a release.
+RELEASE_PARTS: dict[str, Part] = {
+    # Other platforms and dependencies.
+    # Packages.
+    # Endurance.
+    # Coverage.
 }
 
 

@@ -105,13 +105,14 @@ public:
 // The C API checks widths alone, by which a double would pass for a UInt64.
 template <class T>
 void check_meaning(const chn_type *type) {
-    while (chn_type_get_kind(type) == CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION) type = chn_type_child(type, 0);
-    const chn_type_kind kind = chn_type_get_kind(type);
-    const bool is_float = kind == CHN_TYPE_FLOAT32 || kind == CHN_TYPE_FLOAT64;
-    if (std::is_arithmetic_v<T> && type != nullptr && is_float != std::floating_point<T>) {
-        throw std::invalid_argument("values of " + std::string(text(chn_type_text, type, CHN_TYPE_NAME)) +
-                                    (is_float ? " are not integers" : " are not floats"));
-    }
+    const uint64_t storage = chn_type_number(type, CHN_TYPE_STORAGE);
+    const uint64_t wanted = std::floating_point<T> ? CHN_STORAGE_FLOAT
+                            : std::is_signed_v<T>  ? CHN_STORAGE_SIGNED
+                                                   : CHN_STORAGE_UNSIGNED;
+    if (!std::is_arithmetic_v<T> || storage == 0 || storage == wanted) return;
+    constexpr const char *names[] = {"unsigned integers", "signed integers", "floats"};
+    throw std::invalid_argument("values of " + std::string(text(chn_type_text, type, CHN_TYPE_NAME)) +
+                                " are not " + names[wanted - CHN_STORAGE_UNSIGNED]);
 }
 
 } // namespace detail
@@ -186,7 +187,7 @@ public:
     using Sharer::Sharer;
 
     size_t rows() const { return chn_block_rows(get()); }
-    size_t columns() const { return chn_block_columns(get()); }
+    size_t columns() const { return chn_block_column_count(get()); }
     std::string_view name(size_t index) const { return detail::text(chn_block_column_name, get(), index); }
     Column operator[](size_t index) const & { return Column(chn_block_column(get(), index)); }
     Column operator[](size_t index) const && = delete;

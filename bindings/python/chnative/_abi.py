@@ -6,7 +6,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-SONAME = "libchnative.so.0"
+SONAME = "libchnative.so.1"
 
 
 class Status(IntEnum):
@@ -263,7 +263,7 @@ _PLAIN: dict[str, list[Any]] = {
     "chn_conn_server_number": [c_uint64, _pointer, c_int32],
     "chn_conn_server_text": [_pointer, _pointer, c_int32, _size_out],
     "chn_conn_free": [None, _pointer],
-    "chn_pool_count": [_size, _pointer, c_int32],
+    "chn_pool_number": [_size, _pointer, c_int32],
     "chn_pool_free": [None, _pointer],
     "chn_query_free": [None, _pointer],
     "chn_result_number": [c_uint64, _pointer, c_int32],
@@ -273,7 +273,7 @@ _PLAIN: dict[str, list[Any]] = {
     "chn_insert_rows": [c_uint64, _pointer],
     "chn_insert_free": [None, _pointer],
     "chn_block_rows": [_size, _pointer],
-    "chn_block_columns": [_size, _pointer],
+    "chn_block_column_count": [_size, _pointer],
     "chn_block_column": [_pointer, _pointer, _size],
     "chn_block_column_name": [_pointer, _pointer, _size, _size_out],
     "chn_block_free": [None, _pointer],
@@ -284,14 +284,14 @@ _PLAIN: dict[str, list[Any]] = {
     "chn_column_child_count": [_size, _pointer],
     "chn_column_child": [_pointer, _pointer, _size],
     "chn_column_child_name": [_pointer, _pointer, _size, _size_out],
-    "chn_type_get_kind": [c_int32, _pointer],
+    "chn_type_kind": [c_int32, _pointer],
     "chn_type_child_count": [_size, _pointer],
     "chn_type_child": [_pointer, _pointer, _size],
     "chn_type_child_name": [_pointer, _pointer, _size, _size_out],
     "chn_type_number": [c_uint64, _pointer, c_int32],
     "chn_type_text": [_pointer, _pointer, c_int32, _size_out],
     "chn_type_enum_entry": [_pointer, _pointer, _size, POINTER(c_int32), _size_out],
-    "chn_builder_number_rows": [None, _pointer, c_uint64],
+    "chn_builder_set_first_row": [None, _pointer, c_uint64],
     "chn_builder_slot": [_pointer, _pointer, _size],
     "chn_builder_free": [None, _pointer],
     "chn_slot_child": [_pointer, _pointer, _size],

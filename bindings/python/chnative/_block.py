@@ -61,7 +61,7 @@ class Block:
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:
-        count = lib.chn_block_columns(self._handle)
+        count = lib.chn_block_column_count(self._handle)
         return tuple(Column(self._handle, i, self._decoder) for i in range(count))
 
     @property

@@ -25,7 +25,7 @@ def build_blocks(header: Block, rows: Iterable[Any], encoder: Encoder) -> Iterat
         for i, column in enumerate(header.columns):
             buffers = _encode(encoder, column._type, list(map(itemgetter(i), batch)), column.name, first_row)
             _fill(lib.chn_builder_slot(builder, i), buffers)
-        lib.chn_builder_number_rows(builder, first_row)
+        lib.chn_builder_set_first_row(builder, first_row)
         yield create(lib.chn_builder_finish, lib.chn_block_free, builder)
         first_row += len(batch)
 

@@ -189,7 +189,7 @@ class PoolBase:
     def counts(self) -> PoolCounts:
         with self._handle.lock:
             kinds = (_abi.POOL_IN_USE, _abi.POOL_IDLE, _abi.POOL_WAITING)
-            return PoolCounts(*(lib.chn_pool_count(self._handle, which) for which in kinds))
+            return PoolCounts(*(lib.chn_pool_number(self._handle, which) for which in kinds))
 
     def close(self) -> None:
         """Closes the idle connections. Those in use go on until they are closed."""

@@ -92,7 +92,7 @@ def _copy(pointer: int) -> Type:
 
 
 def _describe(pointer: int, name: str) -> Type:
-    kind = Kind(lib.chn_type_get_kind(pointer))
+    kind = Kind(lib.chn_type_kind(pointer))
     places = range(lib.chn_type_child_count(pointer))
     children = tuple(_copy(lib.chn_type_child(pointer, i)) for i in places)
     if kind == Kind.SIMPLE_AGGREGATE_FUNCTION:

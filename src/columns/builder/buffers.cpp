@@ -100,7 +100,7 @@ void complete_variant(Column &column) {
 }
 
 bool holds_json_text(const Column &column) {
-    if (column.layout == CHN_LAYOUT_STRING) return column.stored_type().kind == CHN_TYPE_JSON;
+    if (column.layout == CHN_LAYOUT_STRING) return column.stored_type().kind == CHN_KIND_JSON;
     return std::any_of(column.children.begin(), column.children.end(), holds_json_text);
 }
 
@@ -136,8 +136,8 @@ Buffer adopt_buffer(GivenBuffer given, size_t size, size_t item_size, const Memo
 void set_slot_values(Slot &slot, GivenBuffer given, size_t count, size_t width) {
     check_item_width(slot, width);
     size_t item_size = width;
-    if (slot.stored->kind == CHN_TYPE_FIXED_STRING) item_size = 1;
-    if (slot.stored->kind == CHN_TYPE_QBIT) item_size = slot.children[0]->width;
+    if (slot.stored->kind == CHN_KIND_FIXED_STRING) item_size = 1;
+    if (slot.stored->kind == CHN_KIND_QBIT) item_size = slot.children[0]->width;
     slot.values = adopt_buffer(std::move(given), buffer_size(count, width), item_size, slot.memory);
     slot.has_values = true;
     if (slot.layout == CHN_LAYOUT_DICTIONARY) slot.width = width;

@@ -54,7 +54,7 @@ public:
     }
 
     // The number that errors give the block's first row.
-    void number_rows_from(uint64_t first) { first_row_ = first; }
+    void set_first_row(uint64_t first) { first_row_ = first; }
 
     Block finish();
     void reset() noexcept;

@@ -61,9 +61,9 @@ bool all_are_labelled(const Column &column) {
 // The quick answer, which leaves finding the row to a slower pass.
 bool surely_valid(const Column &column) {
     switch (column.stored_type().kind) {
-    case CHN_TYPE_ENUM8: return all_are_labelled<int8_t>(column);
-    case CHN_TYPE_ENUM16: return all_are_labelled<int16_t>(column);
-    case CHN_TYPE_DECIMAL:
+    case CHN_KIND_ENUM8: return all_are_labelled<int8_t>(column);
+    case CHN_KIND_ENUM16: return all_are_labelled<int16_t>(column);
+    case CHN_KIND_DECIMAL:
         if (column.width == 4) return all_decimals_fit<int32_t>(column);
         if (column.width == 8) return all_decimals_fit<int64_t>(column);
         return column.width == 16 && all_decimals_fit<__int128_t>(column);
@@ -117,12 +117,12 @@ std::optional<BadValue> check_column(Column &column, Hidden hidden, StateCheck c
         return check_each_row(column, hidden,
                               [&](size_t row) { check_raw_value(type, column.value_at(row).data()); });
     }
-    if (type.kind == CHN_TYPE_AGGREGATE_FUNCTION) {
+    if (type.kind == CHN_KIND_AGGREGATE_FUNCTION) {
         return check_each_row(column, nullptr, [&](size_t row) {
             check_state(type, as_bytes(column.string_at(row)), Limits{});
         });
     }
-    if (type.kind == CHN_TYPE_JSON && column.layout == CHN_LAYOUT_STRING) {
+    if (type.kind == CHN_KIND_JSON && column.layout == CHN_LAYOUT_STRING) {
         if (hidden != nullptr) blank_hidden_documents(column, hidden);
         return check_each_row(column, hidden, [&](size_t row) { check_json_object(column.string_at(row)); });
     }

@@ -8,19 +8,19 @@
 namespace chn {
 
 inline bool is_integer(const Type &type) {
-    return type.kind >= CHN_TYPE_UINT8 && type.kind <= CHN_TYPE_INT256;
+    return type.kind >= CHN_KIND_UINT8 && type.kind <= CHN_KIND_INT256;
 }
 
 inline bool is_float(const Type &type) {
-    return type.kind >= CHN_TYPE_BFLOAT16 && type.kind <= CHN_TYPE_FLOAT64;
+    return type.kind >= CHN_KIND_BFLOAT16 && type.kind <= CHN_KIND_FLOAT64;
 }
 
 inline bool is_temporal(const Type &type) {
-    return type.kind >= CHN_TYPE_DATE && type.kind <= CHN_TYPE_INTERVAL;
+    return type.kind >= CHN_KIND_DATE && type.kind <= CHN_KIND_INTERVAL;
 }
 
 inline bool is_enum(const Type &type) {
-    return type.kind == CHN_TYPE_ENUM8 || type.kind == CHN_TYPE_ENUM16;
+    return type.kind == CHN_KIND_ENUM8 || type.kind == CHN_KIND_ENUM16;
 }
 
 // Whether the integers that the type stores are signed.

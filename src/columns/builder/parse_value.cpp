@@ -26,16 +26,16 @@ public:
     void parse() {
         if (is_float(type_)) return real();
         switch (type_.kind) {
-        case CHN_TYPE_DATE:
-        case CHN_TYPE_DATE32: return store_whole(date());
-        case CHN_TYPE_DATETIME:
-        case CHN_TYPE_DATETIME64: return date_time();
-        case CHN_TYPE_TIME:
-        case CHN_TYPE_TIME64: return time();
-        case CHN_TYPE_UUID: return uuid();
-        case CHN_TYPE_IPV4:
-        case CHN_TYPE_IPV6: return address();
-        case CHN_TYPE_BOOL:
+        case CHN_KIND_DATE:
+        case CHN_KIND_DATE32: return store_whole(date());
+        case CHN_KIND_DATETIME:
+        case CHN_KIND_DATETIME64: return date_time();
+        case CHN_KIND_TIME:
+        case CHN_KIND_TIME64: return time();
+        case CHN_KIND_UUID: return uuid();
+        case CHN_KIND_IPV4:
+        case CHN_KIND_IPV6: return address();
+        case CHN_KIND_BOOL:
             if (same_word(text_, "true") || same_word(text_, "false"))
                 return store(to_, same_word(text_, "true"));
             [[fallthrough]];
@@ -167,7 +167,7 @@ private:
         constexpr std::string_view mapped_prefix = "::ffff:";
         char terminated[mapped_prefix.size() + INET6_ADDRSTRLEN] = {};
         if (text_.size() >= INET6_ADDRSTRLEN || text_.find('\0') != text_.npos) refuse();
-        const bool wide = type_.kind == CHN_TYPE_IPV6;
+        const bool wide = type_.kind == CHN_KIND_IPV6;
         const size_t start =
             wide && text_.find(':') == text_.npos ? mapped_prefix.copy(terminated, mapped_prefix.size()) : 0;
         text_.copy(terminated + start, text_.size());

@@ -12,7 +12,7 @@ namespace {
 
 bool is_container(const Type &type) {
     return type.layout == CHN_LAYOUT_ARRAY || type.layout == CHN_LAYOUT_TUPLE ||
-           type.layout == CHN_LAYOUT_OBJECT || type.kind == CHN_TYPE_QBIT;
+           type.layout == CHN_LAYOUT_OBJECT || type.kind == CHN_KIND_QBIT;
 }
 
 Slot &value_slot(Slot &slot) {
@@ -23,7 +23,7 @@ Slot &value_slot(Slot &slot) {
 Slot *first_element(Slot &container) {
     if (container.layout == CHN_LAYOUT_OBJECT || container.children.empty()) return nullptr;
     Slot &child = *container.children[0];
-    return container.stored->kind == CHN_TYPE_MAP ? child.children[0].get() : &child;
+    return container.stored->kind == CHN_KIND_MAP ? child.children[0].get() : &child;
 }
 
 void decide_json_form(Slot &object, Slot::JsonForm form) {
@@ -75,7 +75,7 @@ const Type &RowWriter::unwrap() {
 void RowWriter::put_null() {
     Slot &slot = expect();
     if (slot.layout != CHN_LAYOUT_NULLABLE && slot.layout != CHN_LAYOUT_VARIANT && slot.first_key == 0 &&
-        slot.stored->kind != CHN_TYPE_NOTHING) {
+        slot.stored->kind != CHN_KIND_NOTHING) {
         fail(CHN_ERR_VALUE, slot.type->name(), " is not Nullable, so it cannot hold NULL");
     }
     slot.push_default();
@@ -85,7 +85,7 @@ void RowWriter::put_null() {
 template <class Convert>
 void RowWriter::put_fixed(Slot &slot, std::string_view what, Convert &&convert) {
     const Type &type = *value_slot(slot).stored;
-    if (type.layout != CHN_LAYOUT_FIXED || type.kind == CHN_TYPE_QBIT || type.kind == CHN_TYPE_FIXED_STRING) {
+    if (type.layout != CHN_LAYOUT_FIXED || type.kind == CHN_KIND_QBIT || type.kind == CHN_KIND_FIXED_STRING) {
         fail(CHN_ERR_VALUE, type.name(), " cannot take ", what);
     }
     if (slot.layout == CHN_LAYOUT_DICTIONARY) {
@@ -120,7 +120,7 @@ void RowWriter::put_number(const Number &number) {
 
 void RowWriter::put_double(double value) {
     Slot &slot = enter(Given::real);
-    if (slot.stored->kind != CHN_TYPE_FLOAT64) {
+    if (slot.stored->kind != CHN_KIND_FLOAT64) {
         return put_fixed(slot, "a floating-point number",
                          [value](const Type &type, uint8_t *to) { store_double(type, value, to); });
     }
@@ -156,16 +156,16 @@ void RowWriter::put_other_text(std::string_view text) {
     const Slot &holder = value_slot(slot);
     const Type &type = *holder.stored;
     switch (type.kind) {
-    case CHN_TYPE_STRING: return put_string(slot, text);
-    case CHN_TYPE_JSON: return put_document(slot, text);
-    case CHN_TYPE_FIXED_STRING:
+    case CHN_KIND_STRING: return put_string(slot, text);
+    case CHN_KIND_JSON: return put_document(slot, text);
+    case CHN_KIND_FIXED_STRING:
         if (text.size() > type.width)
             fail(CHN_ERR_VALUE, text.size(), " bytes are too long for ", type.name());
         if (text.size() == type.width) return put_string(slot, text);
         text_.assign(text).resize(type.width, '\0');
         return put_string(slot, text_);
-    case CHN_TYPE_ENUM8:
-    case CHN_TYPE_ENUM16: {
+    case CHN_KIND_ENUM8:
+    case CHN_KIND_ENUM16: {
         const size_t entry =
             holder.index.find(text, KeyIndex::hash(text),
                               [&type](size_t i) -> std::string_view { return type.enum_entries[i].label; });
@@ -187,9 +187,9 @@ void RowWriter::put_raw(Bytes bytes) {
                  bytes.size());
         }
         check_raw_value(type, bytes.data());
-    } else if (type.kind == CHN_TYPE_AGGREGATE_FUNCTION) {
+    } else if (type.kind == CHN_KIND_AGGREGATE_FUNCTION) {
         check_state_(type, bytes, Limits{});
-    } else if (type.kind != CHN_TYPE_STRING) {
+    } else if (type.kind != CHN_KIND_STRING) {
         fail(CHN_ERR_VALUE, type.name(), " cannot take raw bytes");
     }
     put_string(slot, as_text(bytes));
@@ -211,7 +211,7 @@ void RowWriter::close() {
     }
     if (slot.layout == CHN_LAYOUT_ARRAY) {
         Slot &elements = *slot.children[0];
-        if (slot.stored->kind == CHN_TYPE_MAP) elements.rows = next_->rows;
+        if (slot.stored->kind == CHN_KIND_MAP) elements.rows = next_->rows;
         slot.offsets.push<uint64_t>(elements.rows);
     } else if (slot.layout == CHN_LAYOUT_FIXED) {
         if (next_->rows != slot.stored->dimension) {
@@ -318,8 +318,8 @@ void RowWriter::choose(const TypePtr &type) {
 }
 
 void RowWriter::choose_by_call(Slot &variant, Given given) {
-    constexpr chn_type_kind usual[] = {CHN_TYPE_INT64, CHN_TYPE_UINT64, CHN_TYPE_FLOAT64, CHN_TYPE_STRING,
-                                       CHN_TYPE_STRING};
+    constexpr chn_kind usual[] = {CHN_KIND_INT64, CHN_KIND_UINT64, CHN_KIND_FLOAT64, CHN_KIND_STRING,
+                                  CHN_KIND_STRING};
     if (given != Given::container) {
         const TypePtr &type = simple_type(usual[static_cast<size_t>(given)]);
         const size_t child = variant.find_child(type->name());
@@ -332,7 +332,7 @@ void RowWriter::choose_by_call(Slot &variant, Given given) {
         case Given::container: return is_container(type);
         case Given::real: return is_float(type);
         case Given::text:
-        case Given::raw: return type.kind == CHN_TYPE_STRING || type.kind == CHN_TYPE_FIXED_STRING;
+        case Given::raw: return type.kind == CHN_KIND_STRING || type.kind == CHN_KIND_FIXED_STRING;
         default: return is_integer(type);
         }
     };

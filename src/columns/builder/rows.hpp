@@ -35,7 +35,7 @@ public:
         const auto as_signed = static_cast<int64_t>(value);
         const bool plain =
             slot != nullptr && (as_signed >= 0 ? as_signed >= slot->lowest && as_signed <= slot->highest
-                                               : slot->stored->kind == CHN_TYPE_UINT64);
+                                               : slot->stored->kind == CHN_KIND_UINT64);
         if (!plain) return put_other_uint(value);
         slot->push_integer(as_signed);
         next_ = slot->after;
@@ -43,7 +43,7 @@ public:
     void put_double(double value);
     void put_text(std::string_view text) {
         Slot *slot = next_;
-        if (slot == nullptr || slot->stored->kind != CHN_TYPE_STRING) return put_other_text(text);
+        if (slot == nullptr || slot->stored->kind != CHN_KIND_STRING) return put_other_text(text);
         slot->push_string(text);
         next_ = slot->after;
     }

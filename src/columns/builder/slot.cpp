@@ -14,7 +14,7 @@ bool can_be_null(const Type &type) {
     const Type &stored = type.stored();
     if (stored.layout == CHN_LAYOUT_DICTIONARY) return can_be_null(*stored.children[0]);
     return stored.layout == CHN_LAYOUT_NULLABLE || stored.layout == CHN_LAYOUT_VARIANT ||
-           stored.kind == CHN_TYPE_NOTHING;
+           stored.kind == CHN_KIND_NOTHING;
 }
 
 void shorten(Buffer &buffer, size_t size) {
@@ -137,7 +137,7 @@ void Slot::clear() noexcept {
 void Slot::link(Slot *next, Slot *container) {
     after = next;
     enclosing = container;
-    if (stored->kind == CHN_TYPE_MAP) {
+    if (stored->kind == CHN_KIND_MAP) {
         // A Map's keys and values take turns, with no Tuple opened around them.
         Slot &key = *children[0]->children[0];
         Slot &value = *children[0]->children[1];
@@ -194,7 +194,7 @@ void Slot::push_default() {
         values.extend_zeroed(width);
         break;
     case CHN_LAYOUT_STRING:
-        if (stored->kind != CHN_TYPE_STRING) fail(CHN_ERR_VALUE, type->name(), " has no default value");
+        if (stored->kind != CHN_KIND_STRING) fail(CHN_ERR_VALUE, type->name(), " has no default value");
         return push_string({});
     case CHN_LAYOUT_NULLABLE: children[0]->push_default(); return push_null_flag(true);
     case CHN_LAYOUT_ARRAY: offsets.push(offsets.as<uint64_t>()[rows]); break;

@@ -19,7 +19,7 @@ struct Slot {
 
     // --- Both ways of building ---
 
-    bool is_dynamic() const { return stored->kind == CHN_TYPE_DYNAMIC; }
+    bool is_dynamic() const { return stored->kind == CHN_KIND_DYNAMIC; }
     size_t typed_path_count() const { return stored->children.size(); }
     Slot &shared_paths() { return *children.back(); }
 

@@ -90,11 +90,11 @@ Task<> read_tables_status(Input &in, std::vector<TableStatus> &tables, Revision 
 }
 
 BlockPtr tables_status_block(const std::vector<TableStatus> &tables, const MemoryPtr &memory) {
-    Column database(simple_type(CHN_TYPE_STRING), memory);
-    Column table(simple_type(CHN_TYPE_STRING), memory);
-    Column replicated(simple_type(CHN_TYPE_UINT8), memory);
-    Column delay(simple_type(CHN_TYPE_UINT64), memory);
-    Column readonly(simple_type(CHN_TYPE_UINT8), memory);
+    Column database(simple_type(CHN_KIND_STRING), memory);
+    Column table(simple_type(CHN_KIND_STRING), memory);
+    Column replicated(simple_type(CHN_KIND_UINT8), memory);
+    Column delay(simple_type(CHN_KIND_UINT64), memory);
+    Column readonly(simple_type(CHN_KIND_UINT8), memory);
     for (const TableStatus &status : tables) {
         database.push_string(status.name.database);
         table.push_string(status.name.table);

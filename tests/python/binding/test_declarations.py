@@ -81,7 +81,7 @@ def test_constants():
     ("enumeration", "typedef", "prefix"),
     [
         (_abi.Status, "chn_status", "CHN_"),
-        (_abi.Kind, "chn_type_kind", "CHN_TYPE_"),
+        (_abi.Kind, "chn_kind", "CHN_KIND_"),
         (_abi.Layout, "chn_layout", "CHN_LAYOUT_"),
     ],
 )

@@ -99,7 +99,7 @@ static void forks(void) {
         chn_conn_free(busy);
         chn_conn_free(pooled);
         chn_loop_free(loop);
-        CHECK(chn_pool_count(pool, CHN_POOL_IN_USE) == 2);
+        CHECK(chn_pool_number(pool, CHN_POOL_IN_USE) == 2);
         use_and_free(first);
         use_and_free(second);
         use_and_free(open_conn());

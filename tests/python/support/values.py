@@ -12,9 +12,9 @@ from support.calls import chn
 from support.library import ffi
 
 INDEX_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
-AS_BYTES = {chn.TYPE_FIXED_STRING, chn.TYPE_UUID, chn.TYPE_IPV6, chn.TYPE_AGGREGATE_FUNCTION}
+AS_BYTES = {chn.KIND_FIXED_STRING, chn.KIND_UUID, chn.KIND_IPV6, chn.KIND_AGGREGATE_FUNCTION}
 UNSIGNED = {
-    getattr(chn, f"TYPE_{name}")
+    getattr(chn, f"KIND_{name}")
     for name in ["UINT8", "UINT16", "UINT32", "UINT64", "UINT128", "UINT256", "DATE", "DATETIME", "IPV4"]
 }
 
@@ -38,12 +38,13 @@ def blocks(result):
 def schema(block):
     """The (name, type) of each column."""
     return [
-        (block.column_name(i), block.column(i).type().text(chn.TYPE_NAME)) for i in range(block.columns())
+        (block.column_name(i), block.column(i).type().text(chn.TYPE_NAME))
+        for i in range(block.column_count())
     ]
 
 
 def block_rows(block):
-    return list(zip(*(column_values(block.column(i)) for i in range(block.columns())), strict=True))
+    return list(zip(*(column_values(block.column(i)) for i in range(block.column_count())), strict=True))
 
 
 def column_values(column):
@@ -86,19 +87,19 @@ def column_values(column):
 
 def _fixed(column):
     type_ = column.type()
-    while type_.get_kind() == chn.TYPE_SIMPLE_AGGREGATE_FUNCTION:
+    while type_.kind() == chn.KIND_SIMPLE_AGGREGATE_FUNCTION:
         type_ = type_.child(0)
-    kind, rows, width = type_.get_kind(), column.rows(), column.width()
-    if kind == chn.TYPE_NOTHING:
+    kind, rows, width = type_.kind(), column.rows(), column.width()
+    if kind == chn.KIND_NOTHING:
         return [None] * rows
     data = ffi.buffer(column.values(width), rows * width)[:]
     cells = [data[start : start + width] for start in range(0, len(data), width)]
     if kind in AS_BYTES:
         return cells
-    if kind == chn.TYPE_BOOL:
+    if kind == chn.KIND_BOOL:
         return [cell != b"\0" for cell in cells]
-    if kind == chn.TYPE_FLOAT64:
+    if kind == chn.KIND_FLOAT64:
         return list(struct.unpack(f"<{rows}d", data))
-    if kind in (chn.TYPE_FLOAT32, chn.TYPE_BFLOAT16):
+    if kind in (chn.KIND_FLOAT32, chn.KIND_BFLOAT16):
         return [struct.unpack("<f", cell.rjust(4, b"\0"))[0] for cell in cells]
     return [int.from_bytes(cell, "little", signed=kind not in UNSIGNED) for cell in cells]

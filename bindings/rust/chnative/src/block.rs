@@ -32,7 +32,7 @@ impl Block {
     /// Each column, after its name.
     pub fn columns(&self) -> impl ExactSizeIterator<Item = (Cow<'_, str>, Column<'_>)> {
         // SAFETY: the block is live, and its names last as long.
-        (0..unsafe { sys::chn_block_columns(self.0.as_ptr()) }).map(|index| {
+        (0..unsafe { sys::chn_block_column_count(self.0.as_ptr()) }).map(|index| {
             let name = unsafe { sized_text(|size| sys::chn_block_column_name(self.0.as_ptr(), index, size)) };
             (name.unwrap_or_default(), self.column(index))
         })

@@ -39,33 +39,25 @@ mod sealed {
 /// What a fixed-width value can be seen as: an integer, a float or a byte array. Any bytes are valid as one.
 pub trait Value: Copy + Send + Sync + sealed::Sealed + 'static {
     #[doc(hidden)]
-    fn suits(kind: sys::chn_type_kind) -> bool;
+    const STORAGE: Option<i32>;
 }
 
 macro_rules! values {
-    ($($value:ty),* => $kinds:pat) => {
+    ($($value:ty),* => $storage:expr) => {
         $(impl sealed::Sealed for $value {}
         impl Value for $value {
-            fn suits(kind: sys::chn_type_kind) -> bool {
-                use sys::*;
-                matches!(kind, $kinds)
-            }
+            const STORAGE: Option<i32> = Some($storage);
         })*
     };
 }
 
-values!(u8, u16, u32, u64, u128 =>
-    CHN_TYPE_BOOL..=CHN_TYPE_UINT256 | CHN_TYPE_DATE | CHN_TYPE_DATETIME | CHN_TYPE_IPV4);
-values!(i8, i16, i32, i64, i128 =>
-    CHN_TYPE_INT8..=CHN_TYPE_INT256 | CHN_TYPE_DECIMAL | CHN_TYPE_DATE32 | CHN_TYPE_DATETIME64..=CHN_TYPE_INTERVAL
-        | CHN_TYPE_ENUM8 | CHN_TYPE_ENUM16);
-values!(f32, f64 => CHN_TYPE_FLOAT32 | CHN_TYPE_FLOAT64);
+values!(u8, u16, u32, u64, u128 => sys::CHN_STORAGE_UNSIGNED);
+values!(i8, i16, i32, i64, i128 => sys::CHN_STORAGE_SIGNED);
+values!(f32, f64 => sys::CHN_STORAGE_FLOAT);
 
 impl<const N: usize> sealed::Sealed for [u8; N] {}
 impl<const N: usize> Value for [u8; N] {
-    fn suits(_kind: sys::chn_type_kind) -> bool {
-        true
-    }
+    const STORAGE: Option<i32> = None;
 }
 
 /// Fails if `T` would give the values of this type another meaning, as `f64` would those of UInt64.
@@ -74,12 +66,8 @@ impl<const N: usize> Value for [u8; N] {
 /// `column_type` must be live.
 pub(crate) unsafe fn check_meaning<T: Value>(column_type: *const sys::chn_type) -> Result<()> {
     unsafe {
-        let mut stored = column_type;
-        while sys::chn_type_get_kind(stored) == sys::CHN_TYPE_SIMPLE_AGGREGATE_FUNCTION {
-            stored = sys::chn_type_child(stored, 0);
-        }
-        if sys::chn_type_number(stored, sys::CHN_TYPE_WIDTH) == 0 || T::suits(sys::chn_type_get_kind(stored))
-        {
+        let storage = sys::chn_type_number(column_type, sys::CHN_TYPE_STORAGE) as i32;
+        if storage == 0 || T::STORAGE.is_none_or(|wanted| wanted == storage) {
             return Ok(());
         }
         let name = sized_text(|size| sys::chn_type_text(column_type, sys::CHN_TYPE_NAME, size));
