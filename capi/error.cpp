@@ -1,3 +1,4 @@
+#include "client/transient.hpp"
 #include "guard.hpp"
 
 #include <chnative/error.h>
@@ -95,6 +96,10 @@ int32_t chn_error_connection_alive(const chn_error *error) {
 
 int32_t chn_error_retry_safe(const chn_error *error) {
     return error != nullptr && error->error.retry_safe;
+}
+
+int32_t chn_error_transient(const chn_error *error) {
+    return error != nullptr && is_transient(error->error);
 }
 
 size_t chn_error_exception_count(const chn_error *error) {

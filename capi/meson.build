@@ -35,6 +35,8 @@ libchnative = shared_library(
   include_directories: core_includes,
   link_with: core_parts,
   dependencies: system_libraries,
+  # The ABI check reads the entry points' types from their debug information.
+  cpp_args: get_option('tests') ? ['-g'] : [],
   # nodelete: a name lookup's thread may outlive dlclose.
   link_args: ['-Wl,--version-script=' + exports, '-Wl,-z,nodelete'],
   link_depends: exports,

@@ -8,7 +8,10 @@
 extern "C" {
 #endif
 
+/* Every column of a block has this many rows. */
 size_t chn_block_rows(const chn_block *block);
+
+/* Columns, with their types, buffers and children, are borrowed from the block. */
 size_t chn_block_column_count(const chn_block *block);
 const chn_column *chn_block_column(const chn_block *block, size_t index);
 
@@ -55,6 +58,7 @@ enum {
 /* The discriminator of a NULL. Any other is the index of a child. */
 #define CHN_NULL_DISCRIMINATOR UINT32_MAX
 
+/* A child has its own layout, type and number of rows. */
 chn_layout chn_column_layout(const chn_column *column);
 const chn_type *chn_column_type(const chn_column *column);
 size_t chn_column_rows(const chn_column *column);
@@ -85,6 +89,7 @@ chn_status chn_column_indexes(const chn_column *column, size_t width, const void
 chn_status chn_column_variants(const chn_column *column, const uint32_t **discriminators,
                                const uint32_t **positions, chn_error **error);
 
+/* The children that the table of layouts lists. */
 size_t chn_column_child_count(const chn_column *column);
 const chn_column *chn_column_child(const chn_column *column, size_t index);
 

@@ -10,12 +10,15 @@ extern "C" {
 
 /* With a `header`, such as an insert's schema, the builder starts with its columns; with NULL, with none. */
 chn_status chn_builder_new(const chn_block *header, chn_builder **builder, chn_error **error);
+
+/* Appends a column, with a type as it is written in SQL. The builder must hold no rows. */
 chn_status chn_builder_add_column(chn_builder *builder, const char *name, size_t name_size, const char *type,
                                   size_t type_size, chn_error **error);
 
 /* From now on, errors count a block's rows from `first`, for callers that split their rows into blocks. */
 void chn_builder_set_first_row(chn_builder *builder, uint64_t first);
 
+/* The finished rows, and the bytes that they take: for deciding when to send a block. */
 size_t chn_builder_rows(const chn_builder *builder);
 size_t chn_builder_bytes(const chn_builder *builder);
 
@@ -31,6 +34,7 @@ void chn_builder_free(chn_builder *builder);
  * wrapped, clamped or cut. A failure names the row (from 0) and the column and takes back the whole
  * unfinished row; the builder stays usable. */
 
+/* For a Nullable, a Variant or a Dynamic. */
 chn_status chn_builder_put_null(chn_builder *builder, chn_error **error);
 
 /* Integers, Bool, Enum values, floats and Decimals; for dates, times and intervals, their days or ticks. */
@@ -57,6 +61,7 @@ chn_status chn_builder_path(chn_builder *builder, const char *path, size_t size,
  */
 chn_status chn_builder_choose(chn_builder *builder, const char *type, size_t size, chn_error **error);
 
+/* Fails unless every column has its value. */
 chn_status chn_builder_end_row(chn_builder *builder, chn_error **error);
 
 /* Takes back the unfinished row, for a caller that finds a fault of its own halfway. */
@@ -66,6 +71,7 @@ void chn_builder_cancel_row(chn_builder *builder);
  * builder. A block is built from rows or from buffers, not from both. */
 typedef struct chn_slot chn_slot;
 
+/* The slot of a column, a child of a slot, and the type that a slot takes. */
 chn_slot *chn_builder_slot(chn_builder *builder, size_t column);
 chn_slot *chn_slot_child(chn_slot *slot, size_t index);
 const chn_type *chn_slot_type(const chn_slot *slot);

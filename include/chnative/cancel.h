@@ -8,6 +8,7 @@
 extern "C" {
 #endif
 
+/* Makes a token to pass to the call that starts an operation, which takes a reference of its own. */
 chn_status chn_cancel_new(chn_cancel **cancel, chn_error **error);
 
 /* Makes the operation fail with CHN_ERR_CANCELLED, wakes a call that is blocked in it, and stops its query on

@@ -15,8 +15,10 @@ chn_status chn_connect(const char *url, chn_conn **conn, chn_error **error);
  * stays lost: a reconnect would silently drop the session. */
 chn_status chn_conn_new(const chn_options *options, chn_conn **conn, chn_error **error);
 
-/* `cancel` may be NULL, here and wherever a call takes one. */
+/* Opens the connection, unless it is open. `cancel` may be NULL, here and wherever a call takes one. */
 chn_status chn_conn_connect(chn_conn *conn, chn_cancel *cancel, chn_error **error);
+
+/* Checks that the server answers, with one round trip. */
 chn_status chn_conn_ping(chn_conn *conn, chn_cancel *cancel, chn_error **error);
 
 /* Closes the connection or, if it is a pool's, gives it back. An open result or insert keeps it until freed.
@@ -59,6 +61,8 @@ enum {
     CHN_SERVER_QUERY_PLAN_VERSION = 10,
     CHN_SERVER_CLUSTER_FUNCTION_VERSION = 11
 };
+
+/* One of the numbers above, or 0 before the connection is open. */
 uint64_t chn_conn_server_number(const chn_conn *conn, int32_t which);
 
 enum {
@@ -67,12 +71,16 @@ enum {
     CHN_SERVER_TIME_ZONE = 103,
     CHN_SERVER_ADDRESS = 104 /* the host and port that answered */
 };
+
+/* One of the texts above, valid until the next call on the connection. */
 const char *chn_conn_server_text(const chn_conn *conn, int32_t which, size_t *size);
 
 enum {
     CHN_SERVER_SETTINGS = 201,      /* name String, flags UInt64, value String */
     CHN_SERVER_PASSWORD_RULES = 202 /* pattern String, message String */
 };
+
+/* One of the tables above, as the server sent it at login. */
 chn_status chn_conn_server_table(const chn_conn *conn, int32_t which, chn_block **block, chn_error **error);
 
 /* Asks after `count` tables. The block has a row for each that exists: database String, table String,

@@ -8,6 +8,7 @@
 extern "C" {
 #endif
 
+/* The status that the failed call returned. An error is the caller's, and outlives every other handle. */
 chn_status chn_error_status(const chn_error *error);
 
 /* Names the cause. It holds no secret, and no control character but line feeds, so it is safe to print. */
@@ -19,6 +20,11 @@ int32_t chn_error_connection_alive(const chn_error *error);
 
 /* Nonzero if the operation is known to have had no effect, so that repeating it cannot do anything twice. */
 int32_t chn_error_retry_safe(const chn_error *error);
+
+/* Nonzero if the cause tends to pass, so that a later attempt may succeed: a host that is down or restarting,
+ * a lost connection, a timeout, or a server that is overloaded or read-only. Repeat an operation that is not
+ * also chn_error_retry_safe only if doing it twice is harmless, as for an insert with a deduplication token. */
+int32_t chn_error_transient(const chn_error *error);
 
 /* The server's exceptions, outermost first. There are none unless the server sent one. */
 size_t chn_error_exception_count(const chn_error *error);

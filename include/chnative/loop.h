@@ -10,6 +10,7 @@ extern "C" {
 
 typedef struct chn_loop chn_loop;
 
+/* The loop owns no connection. It and the connections that it watches belong to the same thread. */
 chn_status chn_loop_new(chn_loop **loop, chn_error **error);
 
 /* After CHN_AGAIN: has chn_loop_next give `tag` back, once, when the call is worth repeating. Any call on the

@@ -10,6 +10,7 @@ extern "C" {
 
 typedef struct chn_pool chn_pool;
 
+/* Opens no connection yet. The options that start with `pool_` give its size and its timeouts. */
 chn_status chn_pool_new(const chn_options *options, chn_pool **pool, chn_error **error);
 
 /* Returns at once, with a connection that is not yet open. chn_conn_connect, or its first operation, waits
@@ -20,6 +21,8 @@ chn_status chn_pool_acquire(chn_pool *pool, chn_conn **conn, chn_error **error);
 chn_status chn_pool_set_credentials(chn_pool *pool, const chn_options *options, chn_error **error);
 
 enum { CHN_POOL_IN_USE = 1, CHN_POOL_IDLE = 2, CHN_POOL_WAITING = 3 };
+
+/* How many connections are in one of the states above, at this moment. */
 size_t chn_pool_number(const chn_pool *pool, int32_t which);
 
 /* Closes the idle connections. Those in use go on until they are freed. */

@@ -64,6 +64,8 @@ enum {
     CHN_RESULT_APPLIED_AGGREGATION = 13,
     CHN_RESULT_ROWS_BEFORE_AGGREGATION = 14
 };
+
+/* One of the numbers above, as of the last call that advanced the result; 0 until the server has sent it. */
 uint64_t chn_result_number(const chn_result *result, int32_t which);
 
 enum {
@@ -72,7 +74,7 @@ enum {
     CHN_RESULT_COLUMN_DEFAULTS = 103 /* an insert's table, in the server's "columns format" */
 };
 
-/* Valid until the next call that advances the result. */
+/* One of the texts above, valid until the next call that advances the result. */
 const char *chn_result_text(const chn_result *result, int32_t which, size_t *size);
 
 /* Freeing a result before its end cancels the query; the connection catches up at its next operation. */

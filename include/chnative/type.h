@@ -65,8 +65,10 @@ enum {
     CHN_KIND_GEOMETRY = 52
 };
 
+/* A later release may add kinds. Read a column of an unknown kind by its layout, or as text. */
 chn_kind chn_type_kind(const chn_type *type);
 
+/* The types that this one is made of, such as an Array's element type. */
 size_t chn_type_child_count(const chn_type *type);
 const chn_type *chn_type_child(const chn_type *type, size_t index);
 

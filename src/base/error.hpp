@@ -29,6 +29,7 @@ public:
     chn_status status;
     std::string message;
     std::vector<ServerException> exceptions;
+    int http_status = 0; // of a reply that is not ClickHouse's
     bool connection_alive = false;
     bool retry_safe = false;
 };

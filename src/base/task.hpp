@@ -6,6 +6,8 @@
 // `co_await f(args);` or `T x = co_await f(args);`, with named or scalar arguments. Reference arguments must
 // outlive the task. Loops over values belong in plain functions, which the task calls after each refill.
 
+#include "base/error.hpp"
+
 #include <coroutine>
 #include <exception>
 #include <optional>
@@ -47,6 +49,14 @@ public:
     bool started() const { return state_ != nullptr; }
     bool done() const { return state_->handle.done(); }
     bool failed() const { return state_->failure != nullptr; }
+
+    // Whether the task ran dry or refused its input. Lack of memory says nothing of the input, and is thrown.
+    bool rejected() const try {
+        rethrow();
+        return !done();
+    } catch (const Error &) {
+        return true;
+    }
 
     bool await_ready() const noexcept { return done(); }
     template <class Promise>

@@ -32,6 +32,8 @@ Channel::~Channel() {
     } else if (socket_ && state_ > State::idle) {
         // It frees a server that is blocked on us, and an old one takes an orderly close for an insert's end.
         socket_->end_by_reset(true);
+    } else if (socket_ && tls_) {
+        tls_->close();
     }
 }
 

@@ -15,5 +15,6 @@ sources = files(
   'origin.cpp',
   'pool.cpp',
   'query.cpp',
+  'transient.cpp',
   'url.cpp',
 )

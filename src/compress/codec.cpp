@@ -94,6 +94,7 @@ Decoded Codec::decode_zstd(Bytes payload, MutableBytes to) {
     const size_t size =
         ZSTD_decompressDCtx(zstd_decoder_.get(), to.data(), to.size(), payload.data(), payload.size());
     if (size == to.size()) return Decoded::whole;
+    if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     return ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall ? Decoded::needs_room : Decoded::malformed;
 }
 

@@ -20,7 +20,7 @@ std::vector<BlockPtr> blocks_in_layout(Bytes body, Format format, const Limits &
     std::vector<BlockPtr> blocks;
     while (input.available() != 0) {
         Task<BlockPtr> task = reader.read(input, format);
-        if (!task.done() || task.failed()) return {};
+        if (task.rejected()) return {};
         const BlockPtr &block = blocks.emplace_back(task.take());
         if (block->rows == 0 || text_cell(*block, "probe", 0) != layout_probe) return {};
     }

@@ -26,15 +26,10 @@ int32_t server_code_of(const Error &error) {
     throw std::move(error);
 }
 
-SessionConfig with_own_memory(SessionConfig config) {
-    if (config.memory == nullptr) config.memory = std::make_shared<Memory>();
-    return config;
-}
-
 class HttpSession final : public Session {
 public:
     HttpSession(SessionConfig config, HttpConfig http)
-        : config_(with_own_memory(std::move(config))), exchanges_(config_, http.through_proxy),
+        : config_(std::move(config)), exchanges_(config_, http.through_proxy),
           calls_(config_, std::move(http)), asked_layout_(config_.max_revision) {
         begin(Stage::greeting, calls_.greeting(asked_layout_));
     }

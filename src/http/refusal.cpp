@@ -18,7 +18,7 @@ std::string without_frames(Bytes body) {
     packed.feed(body);
     while (packed.available() != 0 && frames.plain().available() < max_refusal_bytes) {
         const Task<> frame = frames.read_frame(packed);
-        if (!frame.done() || frame.failed()) break;
+        if (frame.rejected()) break;
     }
     return std::string(as_text(frames.plain().available() != 0 ? frames.plain().bytes() : body));
 }
@@ -42,6 +42,12 @@ Error redirect_error(const ResponseHead &head) {
 }
 
 } // namespace
+
+Error http_status_error(const ResponseHead &head, std::string message) {
+    Error error(CHN_ERR_HTTP, std::move(message));
+    error.http_status = head.status;
+    return error;
+}
 
 bool is_from_clickhouse(const ResponseHead &head) {
     constexpr std::string_view prefix = "X-ClickHouse-";
@@ -69,7 +75,7 @@ Error error_from_refusal(const ResponseHead &head, Bytes body) {
     }
     if (head.field("Content-Type").starts_with("text/html")) message += ", with an HTML page";
     if (!gist_of(text).empty()) message += concat(": ", quoted(gist_of(text)));
-    return {CHN_ERR_HTTP, message};
+    return http_status_error(head, message);
 }
 
 } // namespace chn

@@ -11,6 +11,8 @@ namespace chn {
 // No more of such a body is read.
 inline constexpr size_t max_refusal_bytes = size_t{1} << 20;
 
+Error http_status_error(const ResponseHead &head, std::string message);
+
 bool is_from_clickhouse(const ResponseHead &head);
 bool is_refusal(const ResponseHead &head);
 

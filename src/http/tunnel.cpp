@@ -1,6 +1,6 @@
 #include "http/tunnel.hpp"
 
-#include "base/error.hpp"
+#include "http/refusal.hpp"
 #include "http/request_head.hpp"
 
 namespace chn {
@@ -29,8 +29,8 @@ bool ProxyTunnel::open(Transport &proxy) {
         if (!received.closed) return false;
         fail(CHN_ERR_NETWORK, "the proxy closed the connection before it had answered CONNECT");
     }
-    if (parser_.head()->status / 100 != 2) {
-        fail(CHN_ERR_HTTP, "the proxy answered CONNECT with HTTP status ", parser_.head()->status_text());
+    if (const ResponseHead &head = *parser_.head(); head.status / 100 != 2) {
+        throw http_status_error(head, "the proxy answered CONNECT with HTTP status " + head.status_text());
     }
     // In TLS the client speaks first, so nothing of the host's can be here yet.
     if (reply_.available() != 0) fail(CHN_ERR_PROTOCOL, "the proxy sent more than its answer to CONNECT");

@@ -143,7 +143,7 @@ void check_aggregate_state(const Type &type, Bytes state, const Limits &limits) 
     ValueReader reader(in, limits, budget);
     Column copy(simple_type(CHN_KIND_STRING), nullptr);
     const Task<> task = read_state(reader, layout, copy, 0);
-    if (!task.done() || task.failed() || in.available() != 0) {
+    if (task.rejected() || in.available() != 0) {
         fail(CHN_ERR_VALUE, "these ", state.size(), " bytes are not one state of ", type.name());
     }
 }

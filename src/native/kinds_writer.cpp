@@ -1,6 +1,7 @@
 // Makes columns sparse, replicated or detached, where the options ask for it.
 
 #include "compress/frame_writer.hpp"
+#include "native/block_skipper.hpp"
 #include "native/kind_stack.hpp"
 #include "native/value_writer.hpp"
 
@@ -20,9 +21,8 @@ struct Layers {
 // Servers send any type replicated, but fail on some containers that they are sent that way.
 bool has_plain_values(const Column &column) {
     if (column.layout == CHN_LAYOUT_NULLABLE) return has_plain_values(column.children[0]);
-    const chn_kind kind = column.stored_type().kind;
-    return kind == CHN_KIND_STRING ||
-           (column.layout == CHN_LAYOUT_FIXED && kind != CHN_KIND_QBIT && kind != CHN_KIND_NOTHING);
+    const Type &type = column.stored_type();
+    return type.kind == CHN_KIND_STRING || is_plain_fixed(type);
 }
 
 // Sends each run of equal rows once, if that halves their number.

@@ -1,8 +1,7 @@
 #include "net/crypto.hpp"
 
-#include "base/error.hpp"
+#include "net/mbedtls_library.hpp"
 
-#include <mbedtls/md.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -39,8 +38,8 @@ int fill_with_entropy(void *, unsigned char *bytes, size_t count) {
 }
 
 std::string digest(Hash hash, std::string_view data) {
-    constexpr mbedtls_md_type_t types[] = {MBEDTLS_MD_SHA256, MBEDTLS_MD_SHA384, MBEDTLS_MD_SHA512};
-    const mbedtls_md_info_t *info = mbedtls_md_info_from_type(types[static_cast<size_t>(hash)]);
+    const auto lock = enter_tls_library();
+    const mbedtls_md_info_t *info = mbedtls_md_info_from_type(digest_type(hash));
     std::array<uint8_t, MBEDTLS_MD_MAX_SIZE> sum{};
     if (mbedtls_md(info, as_bytes(data).data(), data.size(), sum.data()) != 0) {
         fail(CHN_ERR_INTERNAL, "mbedTLS could not compute a SHA-2 hash");

@@ -1,8 +1,9 @@
 #include "net/event_loop.hpp"
 
+#include "net/thread_cancel.hpp"
+
 #include <atomic>
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 #include <uv.h>
@@ -52,19 +53,8 @@ void require_spare_descriptors() {
     const std::array spare{make_bell(), make_bell(), make_bell()};
 }
 
-// pthread_cancel must not unwind out of a destructor.
-class ThreadCancelDeferred {
-public:
-    ThreadCancelDeferred() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
-    ThreadCancelDeferred(const ThreadCancelDeferred &) = delete;
-    ThreadCancelDeferred &operator=(const ThreadCancelDeferred &) = delete;
-    ~ThreadCancelDeferred() { pthread_setcancelstate(before_, nullptr); }
-
-private:
-    int before_ = 0;
-};
-
 void check_uv(int status) {
+    if (status == UV_ENOMEM) throw std::bad_alloc();
     if (status < 0) fail(CHN_ERR_NETWORK, "cannot wait for the network: ", system_error_text(-status));
 }
 

@@ -26,6 +26,7 @@ std::string Address::text() const {
 }
 
 void Lookup::Answer::find(const Host &host, int flags) noexcept try {
+    addresses.clear();
     addrinfo hints{};
     hints.ai_socktype = SOCK_STREAM;
     hints.ai_flags = flags | AI_NUMERICSERV;
@@ -71,6 +72,7 @@ const DescriptorPtr &Lookup::bell() const {
 
 const std::vector<Address> &Lookup::addresses() const {
     if (answer_->status == 0) return answer_->addresses;
+    if (answer_->status == EAI_MEMORY) throw std::bad_alloc();
     fail(CHN_ERR_CONNECT, "the name was not resolved: ",
          answer_->status == EAI_SYSTEM ? system_error_text(answer_->system_error)
                                        : gai_strerror(answer_->status));

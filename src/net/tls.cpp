@@ -1,4 +1,5 @@
 #include "base/error.hpp"
+#include "net/thread_cancel.hpp"
 #include "net/tls_context.hpp"
 
 #include <algorithm>
@@ -111,6 +112,15 @@ public:
         encrypt({joined, joined_size});
         flush();
         return taken;
+    }
+
+    void close() noexcept override {
+        const ThreadCancelDeferred deferred;
+        try {
+            if (established_ && !closed_ && !failure_ && call(mbedtls_ssl_close_notify) == 0) flush();
+        } catch (const std::exception &) {
+            // The peer has gone already.
+        }
     }
 
     bool has_unsent() const override { return sent_ < outgoing_.size(); }
@@ -241,6 +251,7 @@ private:
 
     void check(int code) {
         if (code == 0) return;
+        if (code == MBEDTLS_ERR_SSL_ALLOC_FAILED) throw std::bad_alloc();
         // A certificate for another use has a code of its own, and is told only by these flags.
         const uint32_t faults = established_ ? 0 : mbedtls_ssl_get_verify_result(ssl_.get());
         const bool misused =
@@ -277,8 +288,11 @@ private:
     }
 
     std::string alert_cause() {
-        // Before version 4, no function tells which alert it was.
-        const int alert = ssl_.get()->MBEDTLS_PRIVATE(in_msg)[1];
+#if MBEDTLS_VERSION_NUMBER >= 0x04010000
+        const int alert = mbedtls_ssl_get_fatal_alert(ssl_.get());
+#else
+        const int alert = ssl_.get()->MBEDTLS_PRIVATE(in_msg)[1]; // no function tells which it was
+#endif
         constexpr int certificate_required = 116;
         const bool about_certificate =
             (alert >= MBEDTLS_SSL_ALERT_MSG_BAD_CERT && alert <= MBEDTLS_SSL_ALERT_MSG_CERT_UNKNOWN) ||

@@ -23,6 +23,8 @@ class TlsTransport : public Transport {
 public:
     // Returns true once done. Until then, wait to read, and also to write if has_unsent().
     virtual bool handshake() = 0;
+    // Tells the peer that the end is meant, if that takes no waiting. Servers log any other end as a fault.
+    virtual void close() noexcept = 0;
 };
 
 // `inner` must outlive the result. `host` is verified, unless the options name another.

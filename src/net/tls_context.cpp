@@ -2,14 +2,8 @@
 
 #include "base/error.hpp"
 
-#include <mbedtls/error.h>
-#if MBEDTLS_VERSION_MAJOR >= 3
-#include <psa/crypto.h>
-#endif
-
 #include <cerrno>
 #include <cstdlib>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <system_error>
 #include <unistd.h>
@@ -39,25 +33,6 @@ constexpr const char *system_root_files[] = {
     "/etc/ssl/ca-bundle.pem",             // SUSE
     "/etc/ssl/cert.pem",
 };
-
-// Straight from the kernel, so that a fork duplicates no generator.
-[[maybe_unused]] int tls_random(void * /*context*/, unsigned char *to, size_t size) {
-    while (size != 0) {
-        const ssize_t count = getrandom(to, size, 0);
-        if (count < 0 && errno == EINTR) continue;
-        if (count < 0) return MBEDTLS_ERR_SSL_INTERNAL_ERROR;
-        to += count;
-        size -= static_cast<size_t>(count);
-    }
-    return 0;
-}
-
-// Only version 3 takes a generator in its key functions.
-#if MBEDTLS_VERSION_MAJOR == 3
-#define CHN_KEY_RANDOM , tls_random, nullptr
-#else
-#define CHN_KEY_RANDOM
-#endif
 
 void check_tls_setup(int code) {
     if (code != 0) fail(CHN_ERR_TLS, "cannot set up TLS: ", tls_error_text(code));
@@ -92,28 +67,8 @@ void load_certificates(mbedtls_x509_crt *chain, std::string_view option, const s
 
 } // namespace
 
-std::unique_lock<std::recursive_mutex> lock_tls_library() {
-#ifdef MBEDTLS_THREADING_C
-    return {};
-#else
-    static std::recursive_mutex mutex;
-    return std::unique_lock(mutex);
-#endif
-}
-
-std::string tls_error_text(int code) {
-    char text[200];
-    mbedtls_strerror(code, text, sizeof text);
-    return text;
-}
-
 TlsContext::TlsContext(const TlsOptions &options) : server_name_(options.server_name) {
-    const auto lock = lock_tls_library();
-#if MBEDTLS_VERSION_MAJOR >= 3
-    // Process-wide and never freed, since the host may use mbedTLS too.
-    static const psa_status_t started = psa_crypto_init();
-    check_tls_setup(started);
-#endif
+    const auto lock = enter_tls_library();
     mbedtls_ssl_config *config = config_.get();
     check_tls_setup(mbedtls_ssl_config_defaults(config, MBEDTLS_SSL_IS_CLIENT, MBEDTLS_SSL_TRANSPORT_STREAM,
                                                 MBEDTLS_SSL_PRESET_DEFAULT));
@@ -121,7 +76,7 @@ TlsContext::TlsContext(const TlsOptions &options) : server_name_(options.server_
     mbedtls_ssl_conf_min_version(config, MBEDTLS_SSL_MAJOR_VERSION_3, MBEDTLS_SSL_MINOR_VERSION_3);
 #endif
 #if MBEDTLS_VERSION_MAJOR < 4
-    mbedtls_ssl_conf_rng(config, tls_random, nullptr);
+    mbedtls_ssl_conf_rng(config, fill_with_entropy, nullptr);
 #endif
     mbedtls_ssl_conf_ciphersuites(config, tls_suites);
     mbedtls_ssl_conf_authmode(config, options.verify ? MBEDTLS_SSL_VERIFY_REQUIRED : MBEDTLS_SSL_VERIFY_NONE);

@@ -1,41 +1,11 @@
 #pragma once
 
-// What the TLS sources share. No other file sees mbedTLS's versions differ.
-
+#include "net/mbedtls_library.hpp"
 #include "net/tls.hpp"
 
 #include <mbedtls/ssl.h>
-#include <mbedtls/version.h>
-
-#include <mutex>
 
 namespace chn {
-
-// An mbedTLS object between its init and its free.
-template <class T, void (*init)(T *), void (*release)(T *)>
-class TlsObject {
-public:
-    TlsObject() { init(&value_); }
-    TlsObject(const TlsObject &) = delete;
-    TlsObject &operator=(const TlsObject &) = delete;
-    ~TlsObject();
-
-    T *get() { return &value_; }
-
-private:
-    T value_;
-};
-
-// Held around calls into mbedTLS. It locks only where mbedTLS was built without locks of its own.
-std::unique_lock<std::recursive_mutex> lock_tls_library();
-
-template <class T, void (*init)(T *), void (*release)(T *)>
-TlsObject<T, init, release>::~TlsObject() {
-    const auto lock = lock_tls_library();
-    release(&value_);
-}
-
-std::string tls_error_text(int code);
 
 class TlsContext {
 public:

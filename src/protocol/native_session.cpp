@@ -26,11 +26,6 @@ void refuse_harmlessly(const Check &check) {
     }
 }
 
-SessionConfig with_memory(SessionConfig config) {
-    if (config.memory == nullptr) config.memory = std::make_shared<Memory>();
-    return config;
-}
-
 class NativeSession final : public Session {
 public:
     explicit NativeSession(SessionConfig config);
@@ -106,7 +101,7 @@ private:
 };
 
 NativeSession::NativeSession(SessionConfig config)
-    : config_(with_memory(std::move(config))), login_(config_), sender_(config_), receiver_(config_) {
+    : config_(std::move(config)), login_(config_), sender_(config_), receiver_(config_) {
     const uint64_t revision = config_.max_revision.number();
     if (revision < oldest_revision.number() || revision > newest_revision.number()) {
         fail(CHN_ERR_OPTION, "max_revision must be from ", oldest_revision.number(), " to ",

@@ -50,7 +50,7 @@ struct SessionConfig {
     std::optional<Compression> compression;
     Encodings encodings;
     Limits limits;
-    MemoryPtr memory;
+    MemoryPtr memory = std::make_shared<Memory>();
     std::shared_ptr<LoginCrypto> crypto;
 };
 

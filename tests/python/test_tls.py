@@ -1,6 +1,9 @@
 """TLS, through stunnel in front of a real server."""
 
+import socket
+import ssl
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import pytest
@@ -9,6 +12,7 @@ from servers import Endpoint
 from servers.certificates import Authority
 from servers.proxies import stunnel, stunnel_service
 from support import PREFIX, ChnError, blocks, chn, query_value
+from support.scripted import PATIENCE, Peer
 
 
 @cache
@@ -192,3 +196,24 @@ def test_bulk_data_crosses_both_ways(url, db, service):
             insert.finish()
     digest = "SELECT count(), sum(cityHash64(n, s)) FROM "
     assert db.sql(digest + "t") == db.sql(f"{digest}({source})")
+
+
+def test_closing_tells_the_peer_that_the_end_is_meant(authority):
+    identity = authority.issue("127.0.0.1")
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(identity.cert_file, identity.key_file)
+
+    def last_read():
+        plain = listener.accept()[0]
+        with context.wrap_socket(plain, server_side=True, suppress_ragged_eofs=False) as secured:
+            peer = Peer(secured)
+            peer.log_in()
+            peer.close()
+            return secured.recv(1)  # raises SSLEOFError at an end without close_notify
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as executor:
+        listener.settimeout(PATIENCE)
+        served = executor.submit(last_read)
+        with chn.connect(f"clickhouses://127.0.0.1:{listener.getsockname()[1]}?tls_ca_file={authority.file}"):
+            pass
+        assert served.result() == b""

@@ -75,7 +75,7 @@ TSAN = Build(
 )
 
 
-def against_mbedtls(prefix: Path) -> Build:
-    """The main build with another mbedTLS. Whatever does not include it comes from ccache."""
+def against(prefix: Path) -> Build:
+    """The main build with the dependencies in `prefix`. Whatever does not include them comes from ccache."""
     env = {"PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig"), "LDFLAGS": f"-Wl,-rpath,{prefix / 'lib'}"}
-    return Build("build-mbedtls3", MAIN.options, env=env)
+    return Build(f"build-{prefix.name}", MAIN.options, env=env)

@@ -4,7 +4,7 @@
   demo [URL]                    insert and read a few million rows, on a server of its own or at URL
   test [PYTEST ARGUMENT]...     run the tests; with arguments, only the Python tests that they select
   test --bindings [NAME]...     run the tests of the bindings, or of python, rust or go
-  test --full                   add --slow, --bindings, --mbedtls3, --asan, --tsan and --fuzz
+  test --full                   add --slow, --bindings, --newer, --asan, --tsan and --fuzz
   test --release                run the checks that are too slow for CI; see docs/testing.md
   unit [FILTER]                 run the googletest cases, or those that match a filter such as 'Pool*'
   lint [LINTER]...              run format, python, clang-tidy, go and bindings/NAME, or those named

@@ -62,6 +62,20 @@ def unpack_wheel(pin: str) -> Path:
     return cached(pin.replace("==", "-"), unpack)
 
 
+def unpack_conda(*pins: str) -> Path:
+    """Unpacks packages of conda-forge, without their dependencies, into the cache."""
+
+    def unpack(folder: Path) -> None:
+        if not shutil.which("micromamba"):
+            raise DevError(f"this step takes {pins[0]} from conda-forge, and needs micromamba on PATH")
+        folder.rmdir()
+        place = [f"--prefix={folder}", f"--relocate-prefix={CACHE / folder.name}"]
+        source = ["--override-channels", "--channel=conda-forge", "--no-deps"]
+        run("micromamba", "create", "--yes", "--quiet", *place, *source, *pins)
+
+    return cached("-".join(pins).replace("=", "-"), unpack)
+
+
 def cached(name: str, fill: Callable[[Path], None]) -> Path:
     """Returns a folder of the cache, which `fill` fills the first time: wholly or not at all."""
     target = CACHE / name

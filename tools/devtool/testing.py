@@ -1,14 +1,12 @@
 """`tools/dev test` and `tools/dev unit`."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Callable
-from pathlib import Path
 
 from devtool import bindings, fuzz, provision
-from devtool.builds import ASAN, ASAN_FLAGS, MAIN, TSAN, UNIT_TESTS, Build, against_mbedtls
-from devtool.shell import CACHE, CORES, DevError, run
+from devtool.builds import ASAN, ASAN_FLAGS, MAIN, TSAN, UNIT_TESTS, Build, against
+from devtool.shell import CORES, DevError, run
 from devtool.tally import Tally
 from servers import standard_servers
 
@@ -19,7 +17,9 @@ PYTEST = (provision.PYTHON, "-m", "pytest")
 THREAD_AND_STACK_TESTS = "*Pool*:*Cancel*:*Worker*:*Thread*:*Deep*:*Wide*"
 # Faults at every byte take minutes under ASan, so there they run on the newest server's recordings alone.
 OLDER_SWEEPS = "*RecordedSession*/Old*:*RecordedSession*/Middle*"
-MBEDTLS_3 = "mbedtls=3.6.3.1"
+# From conda-forge. Debian 12, on which all else runs, has mbedTLS 2.28 and libuv 1.44.
+NEWER_DEPENDENCIES = (("mbedtls=3.6.3.1",), ("mbedtls=4.1.0", "libuv=1.52.1"))
+NETWORK_TESTS = "tls or ssh or stepping or process"
 FUZZ_SECONDS = 8
 
 
@@ -68,11 +68,12 @@ def _slow(tally: Tally, addresses: Environment, selection: list[str]) -> None:
         _pytest(tally, MAIN, addresses, "-m", "slow", *selection)
 
 
-def _mbedtls3(tally: Tally, addresses: Environment, selection: list[str]) -> None:
-    with tally.step("TLS and SSH tests with mbedTLS 3.6"):
-        build = against_mbedtls(provision.cached(MBEDTLS_3.replace("=", "-"), _fetch_mbedtls))
-        build.install()
-        _pytest(tally, build, addresses, "-k", "tls or ssh", *selection)
+def _newer(tally: Tally, addresses: Environment, selection: list[str]) -> None:
+    for pins in NEWER_DEPENDENCIES:
+        with tally.step(f"network tests with {' and '.join(pins)}"):
+            build = against(provision.unpack_conda(*pins))
+            build.install()
+            _pytest(tally, build, addresses, "-k", NETWORK_TESTS, *selection)
 
 
 def _asan(tally: Tally, addresses: Environment, selection: list[str]) -> None:
@@ -108,7 +109,7 @@ def _bindings(tally: Tally, addresses: Environment, selection: list[str]) -> Non
 PARTS: dict[str, Part] = {
     "--slow": _slow,
     "--bindings": _bindings,
-    "--mbedtls3": _mbedtls3,
+    "--newer": _newer,
     "--asan": _asan,
     "--tsan": _tsan,
     "--fuzz": _fuzz,
@@ -144,20 +145,3 @@ def _preload_asan() -> dict[str, str]:
         "CHN_TEST_CC": f"{ASAN.compilers[0]} {ASAN_FLAGS} -fuse-ld=mold -fsanitize-link-c++-runtime -lstdc++",
         "CHN_TEST_CXX": f"{ASAN.compilers[1]} {ASAN_FLAGS} -fuse-ld=mold",
     }
-
-
-def _fetch_mbedtls(folder: Path) -> None:
-    if not shutil.which("micromamba"):
-        raise DevError("this step takes mbedTLS 3.6 from conda-forge, and needs micromamba on PATH")
-    folder.rmdir()
-    source = ["--override-channels", "--channel=conda-forge", "--no-deps", MBEDTLS_3]
-    final = CACHE / folder.name
-    run(
-        "micromamba",
-        "create",
-        "--yes",
-        "--quiet",
-        f"--prefix={folder}",
-        f"--relocate-prefix={final}",
-        *source,
-    )

@@ -321,6 +321,7 @@ unsafe extern "C" {
     pub fn chn_error_message(error: *const chn_error) -> *const c_char;
     pub fn chn_error_connection_alive(error: *const chn_error) -> i32;
     pub fn chn_error_retry_safe(error: *const chn_error) -> i32;
+    pub fn chn_error_transient(error: *const chn_error) -> i32;
     pub fn chn_error_exception_count(error: *const chn_error) -> usize;
     pub fn chn_error_exception_code(error: *const chn_error, index: usize) -> i32;
     pub fn chn_error_exception_text(error: *const chn_error, index: usize, which: i32, size: *mut usize) -> *const c_char;
