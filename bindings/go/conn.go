@@ -41,7 +41,6 @@ func open(ctx context.Context, create func(**C.chn_conn, errorOut) C.chn_status)
 	err = check(func(e errorOut) C.chn_status { return create(&handle, e) })
 	conn := &Conn{handle: handle, poller: poller}
 	if err == nil {
-		C.chn_conn_set_wait(handle, 0)
 		err = conn.run(ctx, func(cancel *C.chn_cancel, e errorOut) C.chn_status {
 			return C.chn_conn_connect(handle, cancel, e)
 		})

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -20,9 +21,13 @@ type poller struct {
 	raw   syscall.RawConn
 	woken atomic.Bool
 
-	watched   watch
-	streaming bool // the last wait was short
+	watched watch
+	yielded time.Time
 }
+
+// In a stream the next bytes are microseconds away, and parking would cost more than reading them. So after
+// a short wait, calls may block for this long.
+const streamPatienceMs = 4
 
 type watch struct {
 	generation C.uint64_t
@@ -52,15 +57,17 @@ func (p *poller) wait(conn *C.chn_conn) error {
 	if timeout == 0 {
 		return nil
 	}
-	if err := p.follow(next); err != nil {
+	if err := p.arm(next); err != nil {
 		return err
 	}
-	// In a stream the next bytes are microseconds away, and parking would cost more than reading them.
-	if p.streaming && p.ready(1) {
-		return nil
-	}
 	start := time.Now()
-	defer func() { p.streaming = time.Since(start) < time.Millisecond }()
+	defer func() {
+		patience := C.int64_t(0)
+		if time.Since(start) < time.Millisecond {
+			patience = streamPatienceMs
+		}
+		C.chn_conn_set_wait(conn, patience)
+	}()
 
 	var deadline time.Time
 	if timeout > 0 {
@@ -72,37 +79,47 @@ func (p *poller) wait(conn *C.chn_conn) error {
 	if p.woken.Swap(false) {
 		return nil
 	}
-	err := p.raw.Read(func(uintptr) bool { return p.ready(0) })
+	err := p.raw.Read(p.ready)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return nil
 	}
 	return err
 }
 
-func (p *poller) ready(timeoutMs int) bool {
+// yield keeps a stream that never parks from being preempted, after which Go's monitor thread would wake
+// every 20 µs for a while.
+func (p *poller) yield() {
+	if time.Since(p.yielded) > 3*time.Millisecond {
+		runtime.Gosched()
+		p.yielded = time.Now()
+	}
+}
+
+func (p *poller) ready(uintptr) bool {
 	var events [1]syscall.EpollEvent
-	count, _ := syscall.EpollWait(p.set, events[:], timeoutMs)
+	count, _ := syscall.EpollWait(p.set, events[:], 0)
 	return count != 0
 }
 
-func (p *poller) follow(next watch) error {
-	if next == p.watched {
-		return nil
+// arm asks for one event. A standing watch would wake Go's poller for every packet of a stream.
+func (p *poller) arm(next watch) error {
+	change := syscall.EPOLL_CTL_MOD
+	if next != p.watched {
+		// This fails harmlessly if the old descriptor has been closed, which takes it out of the set.
+		_ = syscall.EpollCtl(p.set, syscall.EPOLL_CTL_DEL, int(p.watched.descriptor), nil)
+		p.watched, change = next, syscall.EPOLL_CTL_ADD
 	}
-	// This fails harmlessly if the old descriptor has been closed, which takes it out of the set.
-	_ = syscall.EpollCtl(p.set, syscall.EPOLL_CTL_DEL, int(p.watched.descriptor), nil)
-	p.watched = next
 	if next.descriptor < 0 {
 		return nil
 	}
-	var event syscall.EpollEvent
+	event := syscall.EpollEvent{Events: syscall.EPOLLONESHOT}
 	if next.wants&C.CHN_WANT_READ != 0 {
 		event.Events |= syscall.EPOLLIN
 	}
 	if next.wants&C.CHN_WANT_WRITE != 0 {
 		event.Events |= syscall.EPOLLOUT
 	}
-	return os.NewSyscallError("epoll_ctl", syscall.EpollCtl(p.set, syscall.EPOLL_CTL_ADD, int(next.descriptor), &event))
+	return os.NewSyscallError("epoll_ctl", syscall.EpollCtl(p.set, change, int(next.descriptor), &event))
 }
 
 // wake ends the current wait or the next, from any goroutine.
@@ -123,6 +140,11 @@ func (c *Conn) begin(ctx context.Context) (*operation, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	C.chn_conn_set_wait(c.handle, 0)
+	// A token costs two descriptors, and a step in every wait.
+	if ctx.Done() == nil {
+		return &operation{c, ctx, nil, func() bool { return false }}, nil
+	}
 	var cancel *C.chn_cancel
 	if err := check(func(e errorOut) C.chn_status { return C.chn_cancel_new(&cancel, e) }); err != nil {
 		return nil, err
@@ -140,6 +162,7 @@ func (c *Conn) begin(ctx context.Context) (*operation, error) {
 // drive repeats a call until it no longer gives CHN_AGAIN.
 func (o *operation) drive(step func(errorOut) C.chn_status) error {
 	for {
+		o.conn.poller.yield()
 		status, err := call(step)
 		if failure, ok := err.(*Error); ok && !failure.ConnectionAlive {
 			o.conn.lost = true

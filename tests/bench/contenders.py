@@ -1,5 +1,6 @@
 """The programs that are measured, and how the packaged ones are built."""
 
+import os
 import re
 import shlex
 from dataclasses import dataclass, replace
@@ -67,5 +68,5 @@ def build_bindings() -> list[Contender]:
     )
     run("go", "build", "-o", PROGRAMS / "go", "./examples/bench", cwd=bindings.FOLDER / "go", env=env)
     programs = {"Rust": Path(env["CARGO_TARGET_DIR"]) / "release/examples/bench", "Go": PROGRAMS / "go"}
-    loader = f"LD_LIBRARY_PATH={env['LD_LIBRARY_PATH']}"
-    return [Contender(name, ("env", loader, str(program))) for name, program in programs.items()]
+    os.environ["LD_LIBRARY_PATH"] = env["LD_LIBRARY_PATH"]  # a launcher's time would count as theirs
+    return [Contender(name, (str(program),)) for name, program in programs.items()]

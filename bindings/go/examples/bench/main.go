@@ -34,16 +34,38 @@ func total[T uint32 | uint64](values []T) uint64 {
 
 func lengths(offsets []uint64) uint64 {
 	var a, b, c, d uint64
-	for ; len(offsets) > 4; offsets = offsets[4:] {
-		a += offsets[1] - offsets[0]
-		b += offsets[2] - offsets[1]
-		c += offsets[3] - offsets[2]
-		d += offsets[4] - offsets[3]
+	for ; len(offsets) > 8; offsets = offsets[8:] {
+		o := (*[9]uint64)(offsets)
+		a += o[1] - o[0] + o[5] - o[4]
+		b += o[2] - o[1] + o[6] - o[5]
+		c += o[3] - o[2] + o[7] - o[6]
+		d += o[4] - o[3] + o[8] - o[7]
 	}
 	for ; len(offsets) > 1; offsets = offsets[1:] {
 		a += offsets[1] - offsets[0]
 	}
 	return a + b + c + d
+}
+
+func presentTotal(values []float64, nulls []uint8) (sum uint64) {
+	values = values[:len(nulls)]
+	for row, null := range nulls {
+		value := uint64(int64(values[row]))
+		if null != 0 {
+			value = 0
+		}
+		sum += value
+	}
+	return sum
+}
+
+func keyLengths(offsets []uint64, indexes []uint8) (sum uint64) {
+	var bounds [257]uint64 // an array, so that no index needs a check
+	copy(bounds[:], offsets)
+	for _, index := range indexes {
+		sum += bounds[int(index)+1] - bounds[index]
+	}
+	return sum
 }
 
 func columnSum(column chnative.Column) (sum uint64) {
@@ -56,19 +78,9 @@ func columnSum(column chnative.Column) (sum uint64) {
 	case chnative.LayoutString:
 		return lengths(must(column.Strings()).Offsets)
 	case chnative.LayoutNullable:
-		values := must(chnative.Values[float64](column.Child(0)))
-		for row, null := range must(column.Nulls()) {
-			value := uint64(int64(values[row]))
-			if null != 0 {
-				value = 0
-			}
-			sum += value
-		}
+		return presentTotal(must(chnative.Values[float64](column.Child(0))), must(column.Nulls()))
 	case chnative.LayoutDictionary:
-		offsets := must(column.Child(0).Strings()).Offsets
-		for _, index := range must(chnative.Indexes[uint8](column)) {
-			sum += offsets[int(index)+1] - offsets[index]
-		}
+		return keyLengths(must(column.Child(0).Strings()).Offsets, must(chnative.Indexes[uint8](column)))
 	default:
 		for i := range column.Children() {
 			sum += columnSum(column.Child(i))
