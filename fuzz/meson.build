@@ -1,11 +1,14 @@
-# Each NAME is a libFuzzer target in NAME.cpp, with its seeds in corpus/NAME and perhaps a NAME.dict.
+# Each NAME is a libFuzzer target in NAME.cpp, perhaps with seeds in corpus/NAME and a NAME.dict.
 fuzz_targets = [
+  'arrow',
   'blocks',
+  'calls',
   'frames',
   'framing',
   'http',
   'lz4',
   'packets',
+  'ssh_key',
   'type_binary',
   'type_text',
   'url',
