@@ -18,6 +18,15 @@ inline chn_block *new_handle(BlockPtr block) {
     return block ? new chn_block{std::move(block)} : nullptr;
 }
 
+// For a block that is taken from a stream. The handle comes first: a failure after would lose the block.
+template <class Pull>
+chn_status pull_into_handle(chn_block *&made, const Pull &pull) {
+    auto handle = std::make_unique<chn_block>();
+    const chn_status status = pull(handle->block);
+    if (handle->block) made = handle.release();
+    return status;
+}
+
 // Columns and types are borrowed, so their handles are the core's own objects.
 inline const chn_column *to_handle(const Column *column) {
     return reinterpret_cast<const chn_column *>(column);

@@ -1,6 +1,7 @@
 #include "client_handles.hpp"
 #include "guard.hpp"
 #include "handles.hpp"
+#include "types/literals.hpp"
 
 #include <chnative/query.h>
 
@@ -76,4 +77,16 @@ chn_status chn_query_add_scalar(chn_query *query, const char *name, const chn_bl
 
 void chn_query_free(chn_query *query) {
     delete query;
+}
+
+size_t chn_quote(int32_t kind, const char *text, size_t size, char *buffer, size_t capacity) {
+    if (buffer == nullptr) capacity = 0;
+    if (capacity != 0) buffer[0] = '\0';
+    if (kind != CHN_QUOTE_IDENTIFIER && kind != CHN_QUOTE_STRING) return 0;
+    return guard_value([&] {
+        const char quote = kind == CHN_QUOTE_STRING ? '\'' : '`';
+        const std::string sql = sql_quoted(text_argument(text, size, "text"), quote);
+        if (sql.size() < capacity) std::memcpy(buffer, sql.c_str(), sql.size() + 1);
+        return sql.size();
+    });
 }

@@ -128,11 +128,8 @@ chn_status chn_reader_new_memory(const chn_options *options, const void *data, s
 
 chn_status chn_reader_next(chn_reader *reader, chn_block **block, chn_error **error) {
     return guard(error, [&] {
-        chn_block *&given = output(block, "block");
-        BlockPtr next;
-        const chn_status status = required(reader, "reader").next(next);
-        given = new_handle(std::move(next));
-        return status;
+        return pull_into_handle(output(block, "block"),
+                                [&](BlockPtr &next) { return required(reader, "reader").next(next); });
     });
 }
 

@@ -77,21 +77,20 @@ chn_status chn_result_next(chn_result *result, int32_t mask, chn_event *event, c
     return guard(error, [&] {
         chn_block *&made = output(block, "block");
         chn_event &kind = output(event, "event");
-        Event next;
-        const chn_status status = next_event(required(result, "result"), mask, next);
-        made = new_handle(std::move(next.block));
-        kind = next.kind;
-        return status;
+        return pull_into_handle(made, [&](BlockPtr &pulled) {
+            Event next;
+            const chn_status status = next_event(required(result, "result"), mask, next);
+            pulled = std::move(next.block);
+            kind = next.kind;
+            return status;
+        });
     });
 }
 
 chn_status chn_result_next_block(chn_result *result, chn_block **block, chn_error **error) {
     return guard(error, [&] {
-        chn_block *&made = output(block, "block");
-        BlockPtr next;
-        const chn_status status = next_block(required(result, "result"), next);
-        made = new_handle(std::move(next));
-        return status;
+        return pull_into_handle(output(block, "block"),
+                                [&](BlockPtr &next) { return next_block(required(result, "result"), next); });
     });
 }
 

@@ -23,7 +23,8 @@ int32_t chn_error_retry_safe(const chn_error *error);
 
 /* Nonzero if the cause tends to pass, so that a later attempt may succeed: a host that is down or restarting,
  * a lost connection, a timeout, or a server that is overloaded or read-only. Repeat an operation that is not
- * also chn_error_retry_safe only if doing it twice is harmless, as for an insert with a deduplication token. */
+ * also chn_error_retry_safe only if doing it twice is harmless, as for an insert with a deduplication token.
+ */
 int32_t chn_error_transient(const chn_error *error);
 
 /* The server's exceptions, outermost first. There are none unless the server sent one. */

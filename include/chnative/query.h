@@ -42,6 +42,12 @@ chn_status chn_query_add_scalar(chn_query *query, const char *name, const chn_bl
 
 void chn_query_free(chn_query *query);
 
+enum { CHN_QUOTE_IDENTIFIER = 1, CHN_QUOTE_STRING = 2 };
+
+/* Quotes any bytes as a name or a string of SQL, for where a parameter cannot stand. Returns the size of the
+ * quoted text, and stores it with a NUL if `capacity` is more than that. A smaller buffer is left empty. */
+size_t chn_quote(int32_t kind, const char *text, size_t size, char *buffer, size_t capacity);
+
 #ifdef __cplusplus
 }
 #endif

@@ -29,7 +29,11 @@ Advance Connection::drive(Operation &operation, int32_t mask, Event &event) {
     const auto break_off = [&](Error error) {
         if (operation.phase == Phase::ended) return;
         lose(error.message);
-        if (!operation.failure) operation.set_failure(std::move(error));
+        try {
+            if (!operation.failure) operation.set_failure(std::move(error));
+        } catch (const std::bad_alloc &) {
+            // Only the last words of its message are missing, and it must end.
+        }
         end(operation);
     };
     try {

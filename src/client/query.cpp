@@ -99,9 +99,7 @@ constexpr QueryOption query_options[] = {
 
 std::string quoted_identifier(std::string_view name, const char *owner) {
     if (name.empty()) fail(CHN_ERR_MISUSE, owner, " has an empty name");
-    std::string text;
-    append_quoted(text, name, '`');
-    return text;
+    return sql_quoted(name, '`');
 }
 
 // The server reads a parameter as a field of TabSeparated.

@@ -1,5 +1,6 @@
 #include "http/json.hpp"
 
+#include "base/bytes.hpp"
 #include "base/error.hpp"
 
 // RapidJSON's stack finds out that it is empty by adding to a null pointer, which it never follows.
@@ -13,7 +14,7 @@
 #pragma clang attribute pop
 #endif
 
-#include <cstdlib>
+#include <algorithm>
 
 namespace chn {
 namespace {
@@ -23,12 +24,14 @@ constexpr size_t max_json_depth = 64;
 constexpr size_t max_json_values = 1'000'000;
 
 // RapidJSON's own allocator lets a failure through as a null pointer.
-struct JsonAllocator : rapidjson::CrtAllocator {
-    static void *Realloc(void *memory, size_t /*old_size*/, size_t size) {
-        void *moved = std::realloc(memory, size);
-        if (moved == nullptr) throw std::bad_alloc();
+struct JsonAllocator {
+    static void *Realloc(void *memory, size_t old_size, size_t size) {
+        void *moved = ::operator new(size);
+        copy_bytes(moved, memory, std::min(old_size, size));
+        Free(memory);
         return moved;
     }
+    static void Free(void *memory) { ::operator delete(memory); }
 };
 
 class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonBuilder> {

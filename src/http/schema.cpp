@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "http/greeting.hpp"
+#include "types/literals.hpp"
 #include "types/parse.hpp"
 
 #include <unordered_map>

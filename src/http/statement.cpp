@@ -110,8 +110,8 @@ std::optional<OpenInsert> find_open_insert(std::string_view sql) {
         const bool is_format = is_keyword(token, "FORMAT");
         if (!is_format && (selects || !is_keyword(token, "VALUES"))) continue;
         SqlTokens ahead = tokens;
-        if (is_format) ahead.next();
-        const bool is_open = holds_no_rows(ahead.rest());
+        const std::string_view format = is_format ? ahead.next() : token;
+        const bool is_open = holds_no_rows(format, ahead.rest());
         if (!is_open && selects) continue;
         if (!is_open) return std::nullopt;
 
@@ -192,15 +192,6 @@ StatementKind kind_of_statement(std::string_view sql) {
     if (tokens.accept("OR")) tokens.accept("REPLACE");
     const bool creates = is_any_keyword(first, {"CREATE", "REPLACE"});
     return creates && tokens.accept("TEMPORARY") ? StatementKind::stateful : StatementKind::other;
-}
-
-std::string sql_quoted(std::string_view text, char quote) {
-    std::string result(1, quote);
-    for (const char letter : text) {
-        if (letter == quote || letter == '\\') result += '\\';
-        result += letter;
-    }
-    return result + quote;
 }
 
 } // namespace chn

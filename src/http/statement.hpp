@@ -44,7 +44,4 @@ enum class StatementKind : uint8_t {
 };
 StatementKind kind_of_statement(std::string_view sql);
 
-// In single quotes or backticks.
-std::string sql_quoted(std::string_view text, char quote);
-
 } // namespace chn

@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <utility>
 
 namespace chn {
 namespace {
@@ -20,21 +21,28 @@ void close_descriptor(int fd) noexcept {
 
 } // namespace
 
-Descriptor::Descriptor(int fd, const char *what) : fd_(fd), serial_(++descriptors_made) {
-    if (fd >= 0 && fd <= STDERR_FILENO) {
-        fd_ = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        close_descriptor(fd);
-    }
-    if (fd_ < 0) fail(CHN_ERR_CONNECT, "cannot make ", what, ": ", system_error_text(errno));
-}
+Descriptor::Descriptor(int fd) noexcept : fd_(fd), serial_(++descriptors_made) {}
 
 Descriptor::~Descriptor() {
     close_descriptor(fd_);
 }
 
+DescriptorPtr adopt_descriptor(int fd, const char *what) {
+    if (fd >= 0 && fd <= STDERR_FILENO) {
+        close_descriptor(std::exchange(fd, fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
+    }
+    if (fd < 0) fail(CHN_ERR_CONNECT, "cannot make ", what, ": ", system_error_text(errno));
+    try {
+        return std::make_shared<Descriptor>(fd);
+    } catch (const std::bad_alloc &) {
+        close_descriptor(fd);
+        throw;
+    }
+}
+
 DescriptorPtr make_bell() {
     const int fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    return std::make_shared<Descriptor>(fd, "a descriptor to wait on");
+    return adopt_descriptor(fd, "a descriptor to wait on");
 }
 
 void ring(const Descriptor &bell) noexcept {

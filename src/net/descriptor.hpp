@@ -7,9 +7,7 @@ namespace chn {
 // An open file descriptor. Whoever watches one shares it, so that its number cannot be reused meanwhile.
 class Descriptor {
 public:
-    // Takes what a system call returned, and fails with its errno if that is -1. A descriptor from 0 to 2 is
-    // moved up, or the host's stray prints would land in it.
-    Descriptor(int fd, const char *what);
+    explicit Descriptor(int fd) noexcept;
     Descriptor(const Descriptor &) = delete;
     Descriptor &operator=(const Descriptor &) = delete;
     ~Descriptor();
@@ -24,6 +22,10 @@ private:
 };
 
 using DescriptorPtr = std::shared_ptr<const Descriptor>;
+
+// Takes what a system call returned, and fails with its errno if that is -1. A descriptor from 0 to 2 is
+// moved up, or the host's stray prints would land in it.
+DescriptorPtr adopt_descriptor(int fd, const char *what);
 
 // A descriptor that becomes readable, for good, once it is rung.
 DescriptorPtr make_bell();

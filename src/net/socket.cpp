@@ -21,7 +21,7 @@ bool must_wait(int code) {
 
 Socket::Socket(const Address &address, int64_t keep_alive_ms) {
     const int fd = socket(address.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    descriptor_ = std::make_shared<Descriptor>(fd, "a socket");
+    descriptor_ = adopt_descriptor(fd, "a socket");
     set_option(IPPROTO_TCP, TCP_NODELAY, 1);
     if (keep_alive_ms != 0) {
         const int64_t seconds = std::min((keep_alive_ms + 999) / 1000, longest_keep_alive_seconds);

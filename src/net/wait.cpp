@@ -35,7 +35,7 @@ Interest Funnel::combine(const std::vector<Interest> &interests) {
     }
     if (set_ == nullptr) {
         const int fd = epoll_create1(EPOLL_CLOEXEC);
-        set_ = std::make_shared<Descriptor>(fd, "a descriptor to wait on");
+        set_ = adopt_descriptor(fd, "a descriptor to wait on");
     }
     remove_if([&](const DescriptorPtr &descriptor) {
         return std::ranges::count(interests, descriptor, &Interest::descriptor) == 0;

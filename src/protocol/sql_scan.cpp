@@ -50,9 +50,13 @@ bool is_insert_statement(std::string_view sql) {
     return false;
 }
 
-bool holds_no_rows(std::string_view rest) {
+bool holds_no_rows(std::string_view format, std::string_view rest) {
     rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
-    if (rest.starts_with("--") || rest.starts_with("/*")) return SqlTokens(rest).next().empty();
+    if (rest.starts_with("--") || rest.starts_with("/*")) {
+        const bool no_row_starts_so = is_keyword(format, "VALUES") || is_keyword(format, "NATIVE") ||
+                                      is_keyword(format.substr(0, 4), "JSON");
+        return no_row_starts_so && SqlTokens(rest).next().empty();
+    }
     return rest.empty() || (rest[0] == ';' && SqlTokens(rest.substr(1)).next().empty());
 }
 
@@ -70,8 +74,8 @@ bool has_inline_rows(std::string_view sql) {
                                  is_keyword(previous, "TABLE") || is_keyword(previous, "FUNCTION") ||
                                  tokens.peek() == "=";
         SqlTokens ahead = tokens;
-        if (is_format) ahead.next();
-        const bool is_bare = is_format ? holds_no_rows(ahead.rest()) : ahead.peek().empty();
+        const std::string_view format = is_format ? ahead.next() : token;
+        const bool is_bare = is_format ? holds_no_rows(format, ahead.rest()) : ahead.peek().empty();
         const bool has_settings = ahead.accept("SETTINGS") && !ahead.next().empty() && ahead.accept("=");
         followed = !is_bare && !has_settings;
         if (!may_be_name) break;

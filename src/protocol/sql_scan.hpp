@@ -15,8 +15,8 @@ bool is_keyword(std::string_view word, std::string_view keyword);
 bool is_insert_statement(std::string_view sql);
 
 // Of what follows an INSERT's format. Rows in a text format need not be made of SQL's tokens, so only blanks
-// and comments count as nothing.
-bool holds_no_rows(std::string_view rest);
+// count as nothing, and comments where no row could look like one.
+bool holds_no_rows(std::string_view format, std::string_view rest);
 
 // Whether anything follows the VALUES or the FORMAT of an INSERT. A server that asks for rows ignores it.
 bool has_inline_rows(std::string_view sql);

@@ -146,4 +146,10 @@ void append_quoted(std::string &out, std::string_view text, char quote) {
     out += quote;
 }
 
+std::string sql_quoted(std::string_view text, char quote) {
+    std::string sql;
+    append_quoted(sql, text, quote);
+    return sql;
+}
+
 } // namespace chn

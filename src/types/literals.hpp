@@ -37,5 +37,6 @@ constexpr char escape_letter(char byte, char quote) {
 }
 
 void append_quoted(std::string &out, std::string_view text, char quote = '\'');
+std::string sql_quoted(std::string_view text, char quote);
 
 } // namespace chn

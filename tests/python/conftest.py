@@ -14,6 +14,13 @@ from servers.certificates import Authority
 from servers.proxies import nginx, nginx_location
 
 PREFIX = Path(os.environ.get("CHN_TEST_PREFIX", Path(__file__).resolve().parents[2] / "build" / "stage"))
+# What runs programs of another processor.
+LAUNCHER = os.environ.get("CHN_TEST_LAUNCHER", "").split()
+
+
+def pytest_itemcollected(item):
+    if "engines" in item.fixturenames:
+        item.add_marker("server")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -97,12 +104,12 @@ class Program:
     def __call__(self, *arguments, check=True, env=None, **options):
         """Runs it to its end. Output is bytes, unless `text=True`; other keywords go to subprocess.run."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options}
-        done = subprocess.run([self.path, *arguments], env=self.env | (env or {}), **options)
+        done = subprocess.run([*LAUNCHER, self.path, *arguments], env=self.env | (env or {}), **options)
         assert not check or done.returncode == 0, f"status {done.returncode}: {done.stderr}"
         return done
 
     def start(self, *arguments, env=None, **options):
-        return subprocess.Popen([self.path, *arguments], env=self.env | (env or {}), **options)
+        return subprocess.Popen([*LAUNCHER, self.path, *arguments], env=self.env | (env or {}), **options)
 
 
 @pytest.fixture(scope="session")

@@ -397,7 +397,7 @@ def test_an_exception_has_all_of_its_parts(any_server):
     assert "0x" in error.exception_text(0, chn.EXCEPTION_STACK_TRACE)
 
 
-@pytest.mark.parametrize("rows", ["a", "한국", "#tag", "a\nvalues", "settings"])
+@pytest.mark.parametrize("rows", ["a", "한국", "#tag", "-- a", "/* a */", "a\nvalues", "settings"])
 def test_rows_in_the_sql_that_a_server_ignores_are_not_lost(engines, rows):
     conn = chn.connect(engines(OLDEST).url())
     conn.execute("CREATE TEMPORARY TABLE t (s String)")

@@ -21,7 +21,7 @@ def export_stream(handle, **options):
     """The C stream of a result or a reader, which it takes over."""
     stream = ffi.new("struct ArrowArrayStream *")
     given = make_options(**options) if options else None
-    status, _ = call_with_status(f"chn_{handle.kind}_export_arrow", handle, given, stream)
+    status, _ = call_with_status(f"chn_{handle.prefix}_export_arrow", handle, given, stream)
     assert status == chn.OK
     handle._free = None
     return stream

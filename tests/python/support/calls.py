@@ -38,14 +38,14 @@ class Handle:
 
     def __init__(self, pointer, owner=None, owned=True):
         self.pointer = pointer
-        self.kind = _kind(ffi.typeof(pointer))
+        self.prefix = _kind(ffi.typeof(pointer))
         self.owner = owner
-        self._free = getattr(lib, f"chn_{self.kind}_free") if owned else None
+        self._free = getattr(lib, f"chn_{self.prefix}_free") if owned else None
 
     def __getattr__(self, name):
-        if f"chn_{self.kind}_{name}" not in PROTOTYPES:
-            raise AttributeError(f"there is no function chn_{self.kind}_{name}")
-        return lambda *arguments: call(f"chn_{self.kind}_{name}", self, *arguments)
+        if f"chn_{self.prefix}_{name}" not in PROTOTYPES:
+            raise AttributeError(f"there is no function chn_{self.prefix}_{name}")
+        return lambda *arguments: call(f"chn_{self.prefix}_{name}", self, *arguments)
 
     def free(self):
         release, self._free = self._free, None

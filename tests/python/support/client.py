@@ -27,6 +27,13 @@ def new_query(sql, **options):
     return query
 
 
+def quote(text, kind=chn.QUOTE_IDENTIFIER):
+    data = text.encode(errors="surrogateescape")
+    buffer = ffi.new("char[]", chn.quote(kind, data, len(data), None, 0) + 1)
+    chn.quote(kind, data, len(data), buffer, len(buffer))
+    return ffi.string(buffer).decode(errors="surrogateescape")
+
+
 def run(conn, query, cancel=None):
     with conn.start_query(query, cancel) as result:
         return [row for block in blocks(result) for row in block_rows(block)]

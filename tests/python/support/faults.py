@@ -5,7 +5,9 @@ import struct
 import threading
 import time
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+
+from servers import Endpoint
 
 HOST = "127.0.0.1"
 
@@ -36,7 +38,7 @@ class Proxy:
         self._threads = []
         self._listener = socket.create_server((HOST, 0))
         self.port = self._listener.getsockname()[1]
-        self.endpoint = replace(server, tcp_port=self.port)
+        self.endpoint = Endpoint(server.engine, self.port, server.http_port, server.database)
         self.url = self.endpoint.url
 
     def __enter__(self):
@@ -71,7 +73,11 @@ class Proxy:
         with suppress(OSError):
             while True:
                 client, _ = self._listener.accept()
-                server = socket.create_connection(self._target)
+                try:
+                    server = socket.create_connection(self._target)
+                except ConnectionRefusedError:
+                    _reset(client)
+                    continue
                 self.accepted += 1
                 for connection in client, server:
                     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -135,6 +135,8 @@ pub const CHN_PARAM_STRING: i32 = 1;
 pub const CHN_PARAM_NULL: i32 = 2;
 pub const CHN_PARAM_IDENTIFIER: i32 = 3;
 pub const CHN_PARAM_TEXT: i32 = 4;
+pub const CHN_QUOTE_IDENTIFIER: i32 = 1;
+pub const CHN_QUOTE_STRING: i32 = 2;
 pub type chn_event = i32;
 pub const CHN_EVENT_HEADER: i32 = 1;
 pub const CHN_EVENT_DATA: i32 = 2;
@@ -367,6 +369,7 @@ unsafe extern "C" {
     pub fn chn_query_add_table(query: *mut chn_query, name: *const c_char, block: *const chn_block, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_query_add_scalar(query: *mut chn_query, name: *const c_char, block: *const chn_block, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_query_free(query: *mut chn_query);
+    pub fn chn_quote(kind: i32, text: *const c_char, size: usize, buffer: *mut c_char, capacity: usize) -> usize;
     pub fn chn_conn_query(conn: *mut chn_conn, sql: *const c_char, result: *mut *mut chn_result, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_conn_start_query(conn: *mut chn_conn, query: *const chn_query, cancel: *mut chn_cancel, result: *mut *mut chn_result, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_conn_execute(conn: *mut chn_conn, sql: *const c_char, error: *mut *mut chn_error) -> chn_status;

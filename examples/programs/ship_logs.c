@@ -1,0 +1,179 @@
+/* Ships JSON lines from standard input to a table, and rides out server restarts with no lost or doubled row.
+ *
+ *   CREATE TABLE logs (time DateTime DEFAULT now(), line JSON) ENGINE = MergeTree ORDER BY time
+ *   SETTINGS non_replicated_deduplication_window = 1000
+ *
+ *   ship_logs URL TABLE [BATCH_BYTES [BATCH_MILLISECONDS]] < app.log
+ *
+ * A line that is not a JSON object is reported and skipped, and makes the exit status 1. */
+#define _DEFAULT_SOURCE
+#include <chnative/chnative.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { LONGEST_LINE = 16 << 20, LONGEST_PAUSE_MS = 2000, LONGEST_OUTAGE_MS = 600000 };
+
+static chn_error *error;
+static chn_pool *pool;
+static chn_query *query;
+static chn_builder *batch;
+static uint64_t batch_bytes = 4 << 20, batch_ms = 1000;
+static uint64_t run_id, batches_sent, batch_began, lines_read, lines_skipped;
+
+static void stop(const char *message) {
+    fprintf(stderr, "ship_logs: %s\n", message);
+    exit(1);
+}
+
+static void check(chn_status status) {
+    if (status < 0) stop(chn_error_message(error));
+}
+
+static void forget_error(void) {
+    chn_error_free(error);
+    error = NULL;
+}
+
+static uint64_t now_ms(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
+}
+
+/* With no block, it inserts nothing and makes the builder from the table's schema. */
+static int try_insert(const chn_block *block) {
+    chn_conn *conn = NULL;
+    chn_insert *insert = NULL;
+    chn_block *header = NULL;
+    const int stored = chn_pool_acquire(pool, &conn, &error) == CHN_OK &&
+                       chn_conn_start_insert(conn, query, NULL, &insert, &error) == CHN_OK &&
+                       chn_result_header(chn_insert_result(insert), &header, &error) == CHN_OK &&
+                       (!block || chn_insert_write(insert, block, &error) == CHN_OK) &&
+                       chn_insert_finish(insert, &error) == CHN_OK;
+    if (stored && !block) check(chn_builder_new(header, &batch, &error));
+    chn_block_free(header);
+    chn_insert_free(insert);
+    chn_conn_free(conn);
+    return stored;
+}
+
+/* Every attempt carries the same token, so the server drops a batch that it has stored already. */
+static void insert_until_stored(const chn_block *block) {
+    char token[64];
+    snprintf(token, sizeof token, "%016" PRIx64 "-%" PRIu64, run_id, batches_sent++);
+    check(chn_query_set(query, "deduplication_token", token, CHN_CSTR, &error));
+    const uint64_t began = now_ms();
+    for (int pause_ms = 50; !try_insert(block); pause_ms *= pause_ms < LONGEST_PAUSE_MS ? 2 : 1) {
+        if (!chn_error_transient(error) || now_ms() - began > LONGEST_OUTAGE_MS)
+            stop(chn_error_message(error));
+        fprintf(stderr, "ship_logs: will try again: %s\n", chn_error_message(error));
+        forget_error();
+        poll(NULL, 0, pause_ms);
+    }
+}
+
+static void send_batch(void) {
+    if (chn_builder_rows(batch) == 0) return;
+    chn_block *block = NULL;
+    check(chn_builder_finish(batch, &block, &error));
+    insert_until_stored(block);
+    chn_block_free(block);
+}
+
+static void add_line(const char *line, size_t size) {
+    if (lines_read++ == 0 && size >= 3 && memcmp(line, "\xEF\xBB\xBF", 3) == 0) {
+        line += 3;
+        size -= 3;
+    }
+    while (size != 0 && (line[size - 1] == '\r' || line[size - 1] == ' ')) size--;
+    if (size == 0) return;
+    if (chn_builder_rows(batch) == 0) batch_began = now_ms();
+    const chn_status status = chn_builder_put_text(batch, line, size, &error);
+    if (status == CHN_ERR_VALUE) {
+        fprintf(stderr, "ship_logs: skipped line %" PRIu64 ": %s\n", lines_read, chn_error_message(error));
+        forget_error();
+        lines_skipped++;
+        return;
+    }
+    check(status);
+    check(chn_builder_end_row(batch, &error));
+    if (chn_builder_bytes(batch) >= batch_bytes) send_batch();
+}
+
+/* Sends the batch when its time is up. */
+static void wait_for_input(void) {
+    while (chn_builder_rows(batch) != 0) {
+        const uint64_t age = now_ms() - batch_began;
+        struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+        if (age >= batch_ms) {
+            send_batch();
+        } else if (poll(&input, 1, (int)(batch_ms - age)) > 0) {
+            return;
+        }
+    }
+}
+
+static void ship_input(void) {
+    static char text[LONGEST_LINE];
+    size_t kept = 0; /* the start of a line whose end has not come yet */
+    for (;;) {
+        if (kept == sizeof text) {
+            send_batch();
+            stop("a line is longer than 16 MiB");
+        }
+        wait_for_input();
+        const ssize_t count = read(STDIN_FILENO, text + kept, sizeof text - kept);
+        if (count < 0 && errno == EINTR) continue;
+        if (count < 0) stop(strerror(errno));
+        if (count == 0) break;
+
+        const char *line = text;
+        const char *end = text + kept + count;
+        for (const char *from = text + kept, *stop_at;
+             (stop_at = memchr(from, '\n', (size_t)(end - from)));) {
+            add_line(line, (size_t)(stop_at - line));
+            from = line = stop_at + 1;
+        }
+        kept = (size_t)(end - line);
+        if (line != text) memmove(text, line, kept);
+    }
+    add_line(text, kept);
+    send_batch();
+}
+
+static uint64_t number_argument(const char *text) {
+    char *end = NULL;
+    const long long number = strtoll(text, &end, 10);
+    if (*end != '\0' || number < 1 || number > INT32_MAX) stop("a batch's size and age are positive numbers");
+    return (uint64_t)number;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 3 || argc > 5) stop("usage: ship_logs URL TABLE [BATCH_BYTES [BATCH_MILLISECONDS]]");
+    if (argc > 3) batch_bytes = number_argument(argv[3]);
+    if (argc > 4) batch_ms = number_argument(argv[4]);
+    if (getentropy(&run_id, sizeof run_id) != 0) stop(strerror(errno));
+
+    const char *column = "line";
+    chn_options *options = NULL;
+    check(chn_options_new(argv[1], &options, &error));
+    check(chn_pool_new(options, &pool, &error));
+    chn_options_free(options);
+    check(chn_query_new_insert(NULL, argv[2], &column, NULL, 1, &query, &error));
+    /* Not every server deduplicates inserts that it queues. */
+    check(chn_query_set(query, "setting.async_insert", "0", CHN_CSTR, &error));
+
+    insert_until_stored(NULL);
+    ship_input();
+
+    chn_builder_free(batch);
+    chn_query_free(query);
+    chn_pool_free(pool);
+    return lines_skipped != 0;
+}
