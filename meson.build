@@ -4,7 +4,7 @@ project(
   'cpp',
   version: '1.0.0',
   license: 'Apache-2.0',
-  meson_version: '>=0.61',
+  meson_version: '>=0.63',
   default_options: ['c_std=c99', 'cpp_std=c++20', 'warning_level=2', 'buildtype=release'],
 )
 
@@ -39,7 +39,7 @@ else
   subdir('packaging')
 endif
 
-if get_option('cli')
+if get_option('cli') and not meson.is_subproject()
   subdir('tools/chnative')
 endif
 if get_option('tests')

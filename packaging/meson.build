@@ -2,11 +2,19 @@
 install_subdir('../include/chnative', install_dir: get_option('includedir'))
 install_headers('../bindings/cpp/chnative/chnative.hpp', subdir: 'chnative')
 
-static_library(
+libchnative_static = static_library(
   'chnative',
   objects: libchnative.extract_all_objects(recursive: false),
   link_whole: core_parts,
   install: true,
+)
+
+# For a project that has this one as a subproject.
+meson.override_dependency('chnative', chnative_dep)
+meson.override_dependency(
+  'chnative',
+  declare_dependency(include_directories: public_includes, link_with: libchnative_static, dependencies: system_libraries),
+  static: true,
 )
 
 # As flags and not as packages, so that users of the shared library need none of their development files.

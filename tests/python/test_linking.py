@@ -1,4 +1,4 @@
-"""A program outside the tree links the shared or the static library, by CMake or by pkg-config."""
+"""A program outside the tree links the shared or the static library, by CMake, pkg-config or meson."""
 
 import os
 import subprocess
@@ -42,3 +42,19 @@ def test_pkg_config_lists_what_the_static_library_needs(server, tmp_path):
     flags = output("pkg-config", "--static", "--cflags", "--libs", "chnative", env=env)
     output("gcc", SAMPLE, "-o", tmp_path / "sum", *flags.replace("-lchnative", "-l:libchnative.a").split())
     check_program(tmp_path / "sum", server, is_static=True)
+
+
+@pytest.mark.slow
+def test_meson_takes_it_as_a_subproject(server, tmp_path):
+    (tmp_path / "subprojects").mkdir()
+    (tmp_path / "subprojects" / "chnative").symlink_to(ROOT)
+    (tmp_path / "meson.build").write_text(f"""
+        project('user', 'c')
+        executable('shared', '{SAMPLE}', dependencies: dependency('chnative', version: '>=1.0'))
+        executable('static', '{SAMPLE}', dependencies: dependency('chnative', static: true))
+    """)
+    quickly = ["--buildtype=plain", "--unity=subprojects", "-Dunity_size=1000", "-Dcpp_args=-w"]
+    output("meson", "setup", "build", "--wrap-mode=forcefallback", *quickly, cwd=tmp_path)
+    output("meson", "compile", "-C", "build", cwd=tmp_path)
+    check_program(tmp_path / "build/shared", server, is_static=False)
+    check_program(tmp_path / "build/static", server, is_static=True)

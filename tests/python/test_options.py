@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from servers import Server
-from support import ROOT, chn, query_value
+from support import chn, query_value
 from support.client import fails
 
 
@@ -126,13 +126,3 @@ def test_awkward_password_logs_in():
         options = chn.options_new(server.url("odd"))
         options.set("password", password)
         assert chn.conn_new(options).ping(None) == chn.OK
-
-
-def manual_rows():
-    return [f"| `{name}` | {default and f'`{default}`'} | {text} |" for name, default, text in option_table()]
-
-
-def test_manual_holds_the_option_table():
-    page = (ROOT / "docs" / "options.md").read_text()
-    table = page.partition("| Option | Default | Meaning |\n| --- | --- | --- |\n")[2].partition("\n\n")[0]
-    assert table.splitlines() == manual_rows()

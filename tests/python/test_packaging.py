@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support import PREFIX, ROOT
+from support import PREFIX, ROOT, chn
 from support.calls import PROTOTYPES
 from support.library import HEADERS
 
@@ -42,7 +42,51 @@ def includes(folder):
 def test_exports_are_exactly_the_declared_functions():
     symbols = [line.split()[1:] for line in output("nm", "-D", "--defined-only", LIBRARY).splitlines()]
     # Kind A is the name of a symbol version.
-    assert {name.partition("@")[0] for kind, name in symbols if kind != "A"} == set(PROTOTYPES)
+    exported = dict(name.split("@@") for kind, name in symbols if kind != "A")
+    assert set(exported) == set(PROTOTYPES)
+    assert all(re.fullmatch(r"CHNATIVE_1(\.\d+)?", version) for version in exported.values())
+    assert "soname: [libchnative.so.1]" in output("readelf", "--dynamic", LIBRARY)
+
+
+def test_every_file_gives_the_same_version():
+    version = chn.version()
+    assert version == f"{chn.VERSION_MAJOR}.{chn.VERSION_MINOR}.{chn.VERSION_PATCH}"
+    assert chn.version_number() == chn.VERSION_MAJOR * 10000 + chn.VERSION_MINOR * 100 + chn.VERSION_PATCH
+    assert f"Version: {version}\n" in (PREFIX / "lib/pkgconfig/chnative.pc").read_text()
+    assert (ROOT / "debian/changelog").read_text().startswith(f"libchnative ({version})")
+    assert f'\nversion = "{version}"' in (ROOT / "bindings/rust/Cargo.toml").read_text()
+
+
+def test_the_man_page_and_the_completions_have_every_flag(chnative):
+    flags = set(re.findall(r"--[a-z-]+", chnative("--help", text=True).stdout))
+    share = PREFIX / "share"
+    page = output(
+        "groff", "-ww", "-man", "-Tascii", "-P-cbou", share / "man/man1/chnative.1", stderr=subprocess.STDOUT
+    )
+    assert "warning" not in page
+    fish = (share / "fish/vendor_completions.d/chnative.fish").read_text().replace(" -l ", " --")
+    others = [share / "bash-completion/completions/chnative", share / "zsh/site-functions/_chnative"]
+    for text in (page, fish, *(path.read_text() for path in others)):
+        assert set(re.findall(r"--[a-z][a-z-]+", text)) == flags
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [
+        ("''", "query insert cat"),
+        ("query URL --f", "--format"),
+        ("insert URL --f", ""),
+        ("cat file --format n", "native"),
+        ("cat file --format = t", "tsv"),
+        ("cat --t", "--time-zone"),
+    ],
+)
+def test_bash_completes(words, offered):
+    script = f"""source {PREFIX}/share/bash-completion/completions/chnative
+        COMP_WORDS=(chnative {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _chnative
+        echo "${{COMPREPLY[*]}}"
+    """
+    assert output("bash", "-c", script).strip() == offered
 
 
 def test_run_time_dependencies():

@@ -19,3 +19,9 @@ executable(
   install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'),
   install: true,
 )
+
+install_man('chnative.1')
+shared_data = get_option('datadir')
+install_data('completions/chnative.bash', rename: 'chnative', install_dir: shared_data / 'bash-completion/completions')
+install_data('completions/_chnative', install_dir: shared_data / 'zsh/site-functions')
+install_data('completions/chnative.fish', install_dir: shared_data / 'fish/vendor_completions.d')

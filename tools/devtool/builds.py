@@ -74,6 +74,14 @@ TSAN = Build(
     env={"CXXFLAGS": "-g1 -Wno-subobject-linkage", **_MOLD},
 )
 
+_COVERAGE_FLAGS = "-fprofile-instr-generate -fcoverage-mapping"
+COVERAGE = Build(
+    "build-coverage",
+    (*_UNITY, "-Doptimization=1"),
+    ASAN.compilers,
+    {"CXXFLAGS": _COVERAGE_FLAGS, "LDFLAGS": _COVERAGE_FLAGS},
+)
+
 
 def against(prefix: Path) -> Build:
     """The main build with the dependencies in `prefix`. Whatever does not include them comes from ccache."""

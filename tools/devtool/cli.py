@@ -5,11 +5,13 @@
   test [PYTEST ARGUMENT]...     run the tests; with arguments, only the Python tests that they select
   test --bindings [NAME]...     run the tests of the bindings, or of python, rust or go
   test --full                   add --slow, --bindings, --newer, --asan, --tsan and --fuzz
-  test --release                run the checks that are too slow for CI; see docs/testing.md
+  test --release                run what is too slow for CI: --aarch64, --debian, --soak and --coverage
   unit [FILTER]                 run the googletest cases, or those that match a filter such as 'Pool*'
   lint [LINTER]...              run format, python, clang-tidy, go and bindings/NAME, or those named
   fuzz [TARGET] [--seconds N]   run one fuzzer or all, under ASan and UBSan
   bench [OPTION]...             run the benchmark; see `tools/dev bench --help`
+  freeze                        add new symbols and names to the ABI baseline; see docs/compatibility.md
+  reference                     rewrite docs/api and the table of docs/options.md from their sources
   rust-sys                      rewrite the declarations of the chnative-sys crate from the headers
   servers start|stop|status     keep one set of test servers running between test runs
   servers run [OPTION]...       run one server until Ctrl-C, or while a command runs
@@ -24,7 +26,7 @@ import sys
 from collections.abc import Callable
 
 import servers.command
-from devtool import fuzz, lint, provision, rust_sys, testing
+from devtool import freeze, fuzz, lint, provision, reference, rust_sys, testing
 from devtool.builds import MAIN
 from devtool.shell import ROOT, DevError, run
 from servers import NEWEST, Server
@@ -68,6 +70,8 @@ COMMANDS: dict[str, Callable[[list[str]], int]] = {
     "lint": lint.main,
     "fuzz": fuzz.main,
     "bench": bench,
+    "freeze": freeze.main,
+    "reference": reference.main,
     "rust-sys": rust_sys.main,
     "servers": servers.command.main,
 }

@@ -47,7 +47,7 @@ def _check(name: str, seconds: int) -> Check:
     (work / "corpus").mkdir(parents=True, exist_ok=True)
     flags = [f"-max_total_time={seconds}", "-timeout=60", "-rss_limit_mb=4096", f"-artifact_prefix={work}/"]
     flags += [f"-dict={path}" for path in SOURCES.glob(f"{name}.dict")]
-    corpora = [work / "corpus", SOURCES / "corpus" / name]
+    corpora = [work / "corpus", *(SOURCES / "corpus").glob(name)]
     return Check(name, [ASAN.folder / "fuzz" / f"fuzz_{name}", *flags, *corpora], SANITIZER_ENV)
 
 

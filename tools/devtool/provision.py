@@ -15,6 +15,8 @@ from devtool.shell import CACHE, ROOT, DevError, exclusive, run, say
 
 VENV = CACHE / f"venv-{sys.version_info.major}.{sys.version_info.minor}"
 PYTHON = VENV / "bin" / "python"
+# The release of Debian that clean roots are made of.
+SUITE = "bookworm"
 
 
 def require(*lists: str) -> None:
@@ -60,6 +62,16 @@ def unpack_wheel(pin: str) -> Path:
         _pip("--no-deps", "--only-binary=:all:", "--target", str(folder), pin)
 
     return cached(pin.replace("==", "-"), unpack)
+
+
+def unpack_foreign_wheels(name: str, *platforms: str) -> Path:
+    """Unpacks the packages of NAME.pip for another processor, and for the Python of SUITE."""
+
+    def unpack(folder: Path) -> None:
+        target = [f"--platform={platform}" for platform in platforms] + ["--python-version=3.11"]
+        _pip(*target, "--only-binary=:all:", "--target", str(folder), *_read_lists([name], "pip"))
+
+    return cached(f"{name}-{platforms[0]}", unpack)
 
 
 def unpack_conda(*pins: str) -> Path:

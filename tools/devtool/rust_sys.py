@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from devtool import headers
 from devtool.shell import ROOT
 
 GENERATED = ROOT / "bindings" / "rust" / "chnative-sys" / "src" / "generated.rs"
@@ -17,8 +18,7 @@ FUNCTION_POINTER = r"(.+?)\(\*(\w+)\)\((.*)\)"
 
 
 def generate() -> str:
-    headers = sorted((ROOT / "include" / "chnative").glob("*.h"))
-    source = re.sub(r"/\*.*?\*/", "", "".join(header.read_text() for header in headers), flags=re.DOTALL)
+    source = headers.without_comments()
     items = [
         _macro(name, value) for name, value in re.findall(r"^#define (\w+) (\S+)$", source, re.MULTILINE)
     ]

@@ -4,8 +4,8 @@ import os
 import subprocess
 from collections.abc import Callable
 
-from devtool import bindings, fuzz, provision
-from devtool.builds import ASAN, ASAN_FLAGS, MAIN, TSAN, UNIT_TESTS, Build, against
+from devtool import aarch64, bindings, coverage, debian, fuzz, provision
+from devtool.builds import ASAN, ASAN_FLAGS, COVERAGE, MAIN, TSAN, UNIT_TESTS, Build, against
 from devtool.shell import CORES, DevError, run
 from devtool.tally import Tally
 from servers import standard_servers
@@ -20,7 +20,9 @@ OLDER_SWEEPS = "*RecordedSession*/Old*:*RecordedSession*/Middle*"
 # From conda-forge. Debian 12, on which all else runs, has mbedTLS 2.28 and libuv 1.44.
 NEWER_DEPENDENCIES = (("mbedtls=3.6.3.1",), ("mbedtls=4.1.0", "libuv=1.52.1"))
 NETWORK_TESTS = "tls or ssh or stepping or process"
+INSTRUMENTED_TESTS = "not slow and not unsanitized or instrumented"
 FUZZ_SECONDS = 8
+SOAK_SECONDS = 300
 
 
 def unit(arguments: list[str]) -> int:
@@ -83,7 +85,7 @@ def _asan(tally: Tally, addresses: Environment, selection: list[str]) -> None:
     with tally.step("Python tests with ASan and UBSan"):
         ASAN.install()
         # Capturing descriptors would swallow the report of a sanitizer that ends the process.
-        flags = ["--capture=sys", "-m", "not slow and not unsanitized"]
+        flags = ["--capture=sys", "-m", INSTRUMENTED_TESTS]
         _pytest(tally, ASAN, addresses | _preload_asan(), *flags, *selection)
 
 
@@ -106,6 +108,42 @@ def _bindings(tally: Tally, addresses: Environment, selection: list[str]) -> Non
             bindings.BINDINGS[name].test(tally, addresses | bindings.prepare())
 
 
+def _aarch64(tally: Tally, addresses: Environment, selection: list[str]) -> None:
+    with tally.step("tests on aarch64, under qemu"):
+        target = aarch64.Target()
+        build = target.build()
+        build.compile(UNIT_TESTS)
+        build.install()
+        tally.suite(
+            [*target.emulator, build.folder / UNIT_TESTS, "--gtest_brief=1"], "--gtest_output=xml:", addresses
+        )
+        env = addresses | target.test_environment() | {"CHN_TEST_PREFIX": str(build.prefix)}
+        wanted = ["-m", "not server and not slow and not unsanitized", *selection]
+        tally.suite([*target.python, "-m", "pytest", *wanted], "--junitxml=", env)
+
+
+def _debian(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
+    with tally.step("Debian packages"):
+        debian.check_packages(tally, addresses["CHN_TEST_URL"])
+
+
+def _soak(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
+    with tally.step("a long soak"):
+        MAIN.install()
+        env = addresses | {"CHN_SOAK_SECONDS": str(SOAK_SECONDS)}
+        _pytest(tally, MAIN, env, "--dist=load", "-rP", "tests/python/test_soak.py")
+
+
+def _coverage(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
+    with tally.step("line coverage"):
+        COVERAGE.compile("all", UNIT_TESTS)
+        COVERAGE.install()
+        env = addresses | coverage.start()
+        _googletest(tally, COVERAGE, env)
+        _pytest(tally, COVERAGE, env, "-m", INSTRUMENTED_TESTS)
+        coverage.report()
+
+
 PARTS: dict[str, Part] = {
     "--slow": _slow,
     "--bindings": _bindings,
@@ -117,10 +155,10 @@ PARTS: dict[str, Part] = {
 
 # Too slow for every change, so they run before a release.
 RELEASE_PARTS: dict[str, Part] = {
-    # Other platforms and dependencies.
-    # Packages.
-    # Endurance.
-    # Coverage.
+    "--aarch64": _aarch64,
+    "--debian": _debian,
+    "--soak": _soak,
+    "--coverage": _coverage,
 }
 
 

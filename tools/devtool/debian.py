@@ -1,0 +1,65 @@
+"""`tools/dev test --debian`: builds the packages offline in one clean root, and uses them in another."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from devtool import provision
+from devtool.shell import ROOT, DevError, Word, run
+from devtool.tally import Check, Tally
+
+OUTPUT = ROOT / "build-debian"
+SAMPLE = "/usr/share/doc/libchnative-dev/examples/sum.c"
+APT = "DEBIAN_FRONTEND=noninteractive apt-get -qq --no-install-recommends"
+# Run with the server's URL as $1.
+USE = f"""
+    cc {SAMPLE} -o /sum $(pkg-config --cflags --libs chnative)
+    test "$(/sum "$1" 'SELECT number FROM numbers(1000)')" = 499500
+    test "$(chnative query "$1" "SELECT toDateTime(0, 'Asia/Seoul')")" = '1970-01-01 09:00:00'
+"""
+
+
+def check_packages(tally: Tally, url: str) -> None:
+    if os.geteuid() != 0:
+        raise DevError("a clean root is entered with chroot, so this step needs root")
+    provision.require("release")
+    base = provision.cached("debian-root", _bootstrap)
+    shutil.rmtree(OUTPUT, ignore_errors=True)
+    OUTPUT.mkdir()
+    with tempfile.TemporaryDirectory(dir=OUTPUT) as scratch:
+        builder, user = Path(scratch) / "builder", Path(scratch) / "user"
+        for root in (builder, user):
+            run("cp", "--archive", base, root)
+        _build(builder)
+        packages = sorted(OUTPUT.glob("*.deb"))
+        run("cp", *packages, user)
+        run(*_inside(user, f"apt-get -qq update; {APT} install /*.deb gcc libc6-dev pkgconf"), capture=True)
+        # Each missing hardening flag is a mere note to lintian, so those are asked for and refused as well.
+        hardening = 'tags=$(lintian --display-info --check-part binaries/hardening "$@") && test -z "$tags"'
+        checks = [
+            Check("lintian", ["lintian", "--fail-on=error,warning", *OUTPUT.glob("*.changes")]),
+            Check("hardening", ["sh", "-xc", hardening, "sh", *packages]),
+            Check("the sample and the command", [*_inside(user, USE), url]),
+        ]
+        tally.checks(checks)
+
+
+def _bootstrap(folder: Path) -> None:
+    run("debootstrap", "--variant=minbase", provision.SUITE, folder, capture=True)
+
+
+def _inside(root: Path, script: str) -> list[Word]:
+    path = "PATH=/usr/sbin:/usr/bin:/sbin:/bin"
+    return ["chroot", root, "env", "--ignore-environment", path, "sh", "-ec", script, "sh"]
+
+
+def _build(root: Path) -> None:
+    source = root / "packages" / "libchnative"
+    source.mkdir(parents=True)
+    files = run("git", "ls-files", "--cached", "--others", "--exclude-standard", capture=True).splitlines()
+    run("cp", "--archive", "--parents", *(name for name in files if os.path.lexists(ROOT / name)), source)
+    enter = "cd /packages/libchnative"
+    run(*_inside(root, f"{enter}; apt-get -qq update; {APT} build-dep ."), capture=True)
+    run("unshare", "--net", *_inside(root, f"{enter}; dpkg-buildpackage --no-sign"), capture=True)
+    run("cp", *(path for path in source.parent.iterdir() if path.is_file()), OUTPUT)
