@@ -102,7 +102,7 @@ func TestAnExceptionInMidResult(t *testing.T) {
 		}
 	}
 	result.Close()
-	expect(t, []any{blocks > 0, failure.Code, failure.ConnectionAlive}, []any{true, thrown, true})
+	expect(t, []any{blocks > 0, failure.Code, failure.ConnectionAlive, failure.Transient}, []any{true, thrown, true, false})
 	check(conn.Ping(ctx))
 }
 

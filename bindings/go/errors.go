@@ -26,6 +26,8 @@ type Error struct {
 	ConnectionAlive bool
 	// RetrySafe says that the operation is known to have had no effect.
 	RetrySafe bool
+	// Transient says that the cause tends to pass, so that a later attempt may succeed.
+	Transient bool
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -46,6 +48,7 @@ func call(function func(errorOut) C.chn_status) (C.chn_status, error) {
 		Code:            int(C.chn_error_exception_code(failure, 0)),
 		ConnectionAlive: C.chn_error_connection_alive(failure) != 0,
 		RetrySafe:       C.chn_error_retry_safe(failure) != 0,
+		Transient:       C.chn_error_transient(failure) != 0,
 	}
 }
 

@@ -1,8 +1,10 @@
 """The Rust, Go and C++ bindings as users get them: outside the checkout, from a package and from git."""
 
 import os
+import re
 import shutil
 import subprocess
+import sys
 import tarfile
 
 import pytest
@@ -49,9 +51,9 @@ def test_a_readme_shows_the_example_that_is_run(binding):
     assert EXAMPLES[binding].read_text() in (BINDINGS / binding / "README.md").read_text()
 
 
-def run_rust_example(folder, server, manifest):
+def run_rust_example(folder, server, manifest, source=None):
     (folder / "src").mkdir()
-    shutil.copy(EXAMPLES["rust"], folder / "src/main.rs")
+    (folder / "src/main.rs").write_text(source or EXAMPLES["rust"].read_text())
     (folder / "Cargo.toml").write_text(f'[package]\nname = "user"\nedition = "2021"\n{manifest}')
     return run(folder, "cargo", "run", "--quiet", server.url(), **CARGO)
 
@@ -117,3 +119,23 @@ def test_cpp_from_the_installation_and_from_git(repository, compile_c, server, t
     for flags in ([], [f"-I{tmp_path}/clone/bindings/cpp"]):
         program = compile_c(EXAMPLES["cpp"], "-std=c++20", "-pedantic", *flags)
         assert program(server.url(), text=True).stdout == SCORES
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["python", "rust", "go", "cpp"])
+def test_the_front_pages_example_runs(language, compile_c, server, tmp_path):
+    [source] = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)
+    file = tmp_path / f"main.{language}"
+    file.write_text(source)
+    if language == "python":
+        output = run(tmp_path, sys.executable, file, server.url(), PYTHONPATH=str(BINDINGS / "python"))
+    elif language == "rust":
+        manifest = f'[dependencies]\nchnative = {{ path = "{BINDINGS}/rust/chnative" }}'
+        output = run_rust_example(tmp_path, server, manifest, source)
+    elif language == "go":
+        run(tmp_path, "go", "mod", "init", "user")
+        run(tmp_path, "go", "mod", "edit", "-require=chnative@v0.0.0", f"-replace=chnative={BINDINGS}/go")
+        output = run(tmp_path, "go", "run", ".", server.url())
+    else:
+        output = compile_c(file, "-std=c++20")(server.url(), text=True).stdout
+    assert output == "499500\n"

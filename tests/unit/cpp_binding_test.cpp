@@ -39,6 +39,7 @@ TEST(CppBinding, InsertsRowsAndBuffers) {
     chnative::Insert buffers = conn.insert("t", {"n"});
     builder = chnative::Builder(buffers.header());
     EXPECT_THROW(builder[0].child(0).set_values(std::vector{1.0}), std::invalid_argument);
+    EXPECT_THROW(builder[0].child(0).set_values(std::vector<int8_t>{-1}), std::invalid_argument);
     builder[0].child(0).set_values(std::vector<uint8_t>{7});
     buffers.write(builder.finish());
     buffers.finish();
@@ -58,6 +59,7 @@ TEST(CppBinding, RangesOverBlocksUntilAnException) {
     EXPECT_GT(rows, 0U);
     EXPECT_EQ(error.server_code(), 395);
     EXPECT_TRUE(error.connection_alive());
+    EXPECT_FALSE(error.transient());
     conn.ping();
 }
 

@@ -37,7 +37,13 @@ def _format() -> Iterator[Check]:
 def _python() -> Iterator[Check]:
     yield Check("ruff", [provision.PYTHON, "-m", "ruff", "check"])
     provision.require("test")  # for NumPy's types
-    sources = ["tools/devtool", "tools/servers", "tests/bench", "bindings/python/chnative"]
+    sources = [
+        "tools/devtool",
+        "tools/servers",
+        "tests/bench",
+        "bindings/python/chnative",
+        "examples/programs",
+    ]
     yield Check("mypy", [provision.PYTHON, "-m", "mypy", "--strict", *sources])
 
 
@@ -46,9 +52,11 @@ def _clang_tidy() -> Iterator[Check]:
     units = json.loads((ASAN.folder / "compile_commands.json").read_text())
     for name in sorted({unit["file"] for unit in units if unit["file"].endswith(".cpp")}, reverse=True):
         yield Check(name, ["clang-tidy-19", "--quiet", "-p", ASAN.folder, ASAN.folder / name])
+    for name in _files("tests/python/programs/*.cpp"):
+        yield Check(name, ["clang-tidy-19", "--quiet", name, "--", "-std=c++20", "-Iinclude"])
     # C parses quickly enough for the path-sensitive analyser as well.
     analyser = "--checks=clang-analyzer-core.*,clang-analyzer-unix.*"
-    for name in _files("examples/*.c", "tests/bench/*.c"):
+    for name in _files("*.c"):
         yield Check(name, ["clang-tidy-19", "--quiet", analyser, name, "--", "-Iinclude"])
 
 

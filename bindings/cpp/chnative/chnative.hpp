@@ -29,6 +29,7 @@ public:
     int32_t server_code() const { return chn_error_exception_code(get(), 0); } // 0 if there is none
     bool connection_alive() const { return chn_error_connection_alive(get()) != 0; }
     bool retry_safe() const { return chn_error_retry_safe(get()) != 0; }
+    bool transient() const { return chn_error_transient(get()) != 0; }
     const chn_error *get() const { return error_.get(); }
 
 private:

@@ -251,6 +251,7 @@ _PLAIN: dict[str, list[Any]] = {
     "chn_error_message": [_text, _pointer],
     "chn_error_connection_alive": [c_int32, _pointer],
     "chn_error_retry_safe": [c_int32, _pointer],
+    "chn_error_transient": [c_int32, _pointer],
     "chn_error_exception_count": [_size, _pointer],
     "chn_error_exception_code": [c_int32, _pointer, _size],
     "chn_error_exception_text": [_pointer, _pointer, _size, c_int32, _size_out],

@@ -142,6 +142,7 @@ def _exception(error: c_void_p) -> Exception:
     exception.status = status
     exception.connection_alive = bool(lib.chn_error_connection_alive(error))
     exception.retry_safe = bool(lib.chn_error_retry_safe(error))
+    exception.transient = bool(lib.chn_error_transient(error))
     if isinstance(exception, errors.ServerError) and lib.chn_error_exception_count(error):
         exception.code = lib.chn_error_exception_code(error, 0)
         exception.name, exception.message, exception.stack_trace = (

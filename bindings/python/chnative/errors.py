@@ -11,6 +11,8 @@ class Error(Exception):
     connection_alive: bool = False
     #: Whether the operation is known to have had no effect, so that it can be repeated.
     retry_safe: bool = False
+    #: Whether the cause tends to pass, so that a later attempt may succeed.
+    transient: bool = False
 
 
 class InterfaceError(Error):

@@ -105,6 +105,7 @@ def test_errors_have_classes(conn, server):
         with pytest.raises(chnative.OperationalError) as caught:
             chnative.connect(host="127.0.0.1", port=closed.getsockname()[1])
     assert (caught.value.status, caught.value.retry_safe) == (chnative.Status.ERR_CONNECT, True)
+    assert caught.value.transient
 
 
 def test_a_block_outlives_its_connection(server):

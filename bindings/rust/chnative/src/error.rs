@@ -20,13 +20,15 @@ pub struct Error {
     pub connection_alive: bool,
     /// Whether the operation is known to have had no effect.
     pub retry_safe: bool,
+    /// Whether the cause tends to pass, so that a later attempt may succeed.
+    pub transient: bool,
 }
 
 impl Error {
     /// A fault that the crate found before it called the library.
     pub(crate) fn local(status: sys::chn_status, message: impl fmt::Display) -> Self {
         let message = message.to_string();
-        Self { status, message, server_code: None, connection_alive: true, retry_safe: true }
+        Self { status, message, server_code: None, connection_alive: true, retry_safe: true, transient: false }
     }
 
     pub(crate) fn copy_of(handle: &Handle<sys::chn_error>) -> Self {
@@ -40,6 +42,7 @@ impl Error {
                     .then(|| sys::chn_error_exception_code(error, 0)),
                 connection_alive: sys::chn_error_connection_alive(error) != 0,
                 retry_safe: sys::chn_error_retry_safe(error) != 0,
+                transient: sys::chn_error_transient(error) != 0,
             }
         }
     }

@@ -75,7 +75,7 @@ fn an_exception_in_mid_result_ends_the_iterator() {
     let mut conn = connect();
     let mut items: Vec<_> = conn.query(FAILS_MIDWAY).unwrap().collect();
     let error = items.pop().unwrap().unwrap_err();
-    assert_eq!((error.server_code, error.connection_alive), (Some(THROWN), true));
+    assert_eq!((error.server_code, error.connection_alive, error.transient), (Some(THROWN), true, false));
     assert!(!items.is_empty() && items.iter().all(Result::is_ok));
     conn.ping().unwrap();
 }
