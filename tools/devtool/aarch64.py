@@ -4,7 +4,7 @@ from pathlib import Path
 
 from devtool import provision
 from devtool.builds import MAIN, Build
-from devtool.shell import run
+from devtool.shell import Word, run
 
 TRIPLET = "aarch64-linux-gnu"
 PACKAGES = (
@@ -20,7 +20,7 @@ class Target:
             "test", "manylinux_2_28_aarch64", "manylinux2014_aarch64"
         )
         self.emulator = ["qemu-aarch64", "-L", str(self.root)]
-        self.python = [*self.emulator, self.root / "usr/bin/python3"]
+        self.python: list[Word] = [*self.emulator, self.root / "usr/bin/python3"]
 
     def build(self) -> Build:
         cross_file = self.root / "cross.ini"
