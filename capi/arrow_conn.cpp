@@ -23,8 +23,19 @@ namespace {
 
 using ResultSource = HandleSource<chn_result, next_block, chn_result_free>;
 
+// A refusal by the importer leaves the insert as it was.
+template <class Import>
+auto importing(const chn_insert &insert, const Import &step) try {
+    return step();
+} catch (Error &error) {
+    error.connection_alive = insert.result.connection != nullptr;
+    error.retry_safe = insert.rows == 0;
+    throw;
+}
+
 chn_status write_stream(chn_insert &insert, ArrowArrayStream &stream, ArrowInsert &progress) {
-    while (progress.unsent || (progress.unsent = progress.importer.next(stream))) {
+    const auto next_block = [&] { return progress.importer.next(stream); };
+    while (progress.unsent || (progress.unsent = importing(insert, next_block))) {
         if (write_block(insert, progress.unsent) == CHN_AGAIN) return CHN_AGAIN;
         progress.unsent.reset();
         // A server that keeps up never makes the caller wait, and the stream may have no end.
@@ -63,7 +74,9 @@ chn_status chn_insert_write_arrow(chn_insert *insert, ArrowArrayStream *stream, 
             BlockPtr header;
             if (result_header(insert->result, header) == CHN_AGAIN) return CHN_AGAIN;
             if (!header) fail(CHN_ERR_MISUSE, "the insert has ended, and takes no more rows");
-            progress = std::make_shared<ArrowInsert>(ArrowInsert{source.private_data, {source, *header}});
+            progress = importing(*insert, [&] {
+                return std::make_shared<ArrowInsert>(ArrowInsert{source.private_data, {source, *header}});
+            });
         }
         const chn_status status = write_stream(*insert, source, *progress);
         if (status == CHN_AGAIN) insert->arrow = std::move(progress);

@@ -11,11 +11,11 @@ using namespace chn::capi;
 struct chn_reader {
 public:
     // With no `read`, the bytes are those of `data`.
-    chn_reader(const Options &options, chn_read_fn read, void *context, Bytes data)
+    chn_reader(const Options &options, chn_read_fn read, std::shared_ptr<void> context, Bytes data)
         : memory_(std::make_shared<Memory>(options.max_free_bytes)), active_(std::in_place, memory_),
           shape_{options.format, options.compression.has_value()}, limits_(options.limits),
           stream_(shape_, options.limits, memory_, options.compression_threads), read_(read),
-          context_(context), data_(data), arrow_(options.arrow) {}
+          context_(std::move(context)), data_(data), arrow_(options.arrow) {}
 
     const arrow::ExportOptions &arrow_options() const { return arrow_; }
 
@@ -55,7 +55,7 @@ private:
             copy_bytes(space.data(), data_.subspan(fetched_).data(), count);
             at_end_ = count == 0;
         } else {
-            const chn_status status = read_(context_, space.data(), space.size(), &count);
+            const chn_status status = read_(context_.get(), space.data(), space.size(), &count);
             if (status == CHN_AGAIN) return false;
             at_end_ = status == CHN_DONE;
             if (at_end_) {
@@ -90,7 +90,7 @@ private:
     StreamReader stream_;
 
     chn_read_fn read_;
-    void *context_;
+    std::shared_ptr<void> context_;
     Bytes data_;
     arrow::ExportOptions arrow_;
     Buffer head_; // the first bytes from `read_`, which tell what sort of file a failed one is
@@ -107,22 +107,25 @@ const arrow::ExportOptions &chn::capi::arrow_options(const chn_reader &reader) {
     return reader.arrow_options();
 }
 
-chn_status chn_reader_new(const chn_options *options, chn_read_fn read, void *context, chn_reader **reader,
-                          chn_error **error) {
+chn_status chn_reader_new(const chn_options *options, chn_read_fn read, chn_release_fn release, void *context,
+                          chn_reader **reader, chn_error **error) {
     return guard(error, [&] {
+        const std::shared_ptr<void> owned = own_context(context, release);
         chn_reader *&made = output(reader, "reader");
         required(read, "read");
-        made = new chn_reader(options_or_defaults(options), read, context, {});
+        made = new chn_reader(options_or_defaults(options), read, owned, {});
     });
 }
 
 chn_status chn_reader_new_memory(const chn_options *options, const void *data, size_t size,
-                                 chn_reader **reader, chn_error **error) {
+                                 chn_release_fn release, void *context, chn_reader **reader,
+                                 chn_error **error) {
     return guard(error, [&] {
+        const std::shared_ptr<void> owned = own_context(context, release);
         chn_reader *&made = output(reader, "reader");
         const auto *bytes = static_cast<const uint8_t *>(data);
         if (size != 0) required(bytes, "data");
-        made = new chn_reader(options_or_defaults(options), nullptr, nullptr, {bytes, size});
+        made = new chn_reader(options_or_defaults(options), nullptr, owned, {bytes, size});
     });
 }
 

@@ -170,7 +170,8 @@ inline void call_file(Caller &caller) {
         size_t size = 0;
         const void *bytes = chn_writer_take(writer, &size);
         chn_reader *reader = nullptr;
-        caller.call(chn_reader_new_memory, caller.options.any(), bytes, size, &reader);
+        caller.call(chn_reader_new_memory, caller.options.any(), bytes, size, Caller::take_back<int>,
+                    Caller::lend(0), &reader);
         caller.blocks.make(chn_reader_next, reader);
         chn_reader_free(reader);
     }

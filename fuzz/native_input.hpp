@@ -76,7 +76,7 @@ inline Decoded decode(const OwnedOptions &options, Source source) {
     Decoded decoded;
     chn_reader *reader = nullptr;
     chn_block *block = nullptr;
-    chn_reader_new(options.get(), Source::read, &source, &reader, nullptr);
+    chn_reader_new(options.get(), Source::read, nullptr, &source, &reader, nullptr);
     while ((decoded.status = chn_reader_next(reader, &block, nullptr)) == CHN_OK) {
         decoded.blocks.emplace_back(block, chn_block_free);
     }

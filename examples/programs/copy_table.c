@@ -74,9 +74,7 @@ static void create_like(chn_conn *source, chn_conn *target, const char *table) {
     chn_result_free(result);
 }
 
-/* The server's progress has a total too, but it comes late, and not from every engine. */
-static uint64_t count_rows(chn_conn *source, const char *table) {
-    chn_result *result = query_table(source, "SELECT count() FROM ", table);
+static uint64_t take_count(chn_result *result) {
     uint64_t count = 0;
     for (chn_block *block = NULL; check(chn_result_next_block(result, &block, &error)) == CHN_OK;) {
         const void *values = NULL;
@@ -96,13 +94,24 @@ static void draw_bar(uint64_t copied, uint64_t total) {
     fprintf(stderr, "\r[%-*s] %3.0f%%  %" PRIu64 " rows", BAR_WIDTH, bar, 100 * share, copied);
 }
 
+/* Two equal blocks of the source are both data. Newer servers have a setting that outranks the old one. */
+static void keep_equal_blocks(chn_conn *target, chn_query *query) {
+    const char *sql = "SELECT count() FROM system.settings WHERE name = 'deduplicate_insert'";
+    chn_result *result = NULL;
+    check(chn_conn_query(target, sql, &result, &error));
+    if (take_count(result) != 0) {
+        check(chn_query_set(query, "setting.deduplicate_insert", "disable", CHN_CSTR, &error));
+    }
+    check(chn_query_set(query, "setting.insert_deduplicate", "0", CHN_CSTR, &error));
+}
+
 static uint64_t copy_rows(chn_conn *source, chn_conn *target, const char *table) {
-    const uint64_t total = count_rows(source, table);
+    /* The server's progress has a total too, but it comes late, and not from every engine. */
+    const uint64_t total = take_count(query_table(source, "SELECT count() FROM ", table));
     chn_query *query = NULL;
     chn_insert *insert = NULL;
     check(chn_query_new_insert(NULL, table, NULL, NULL, 0, &query, &error));
-    /* Two equal blocks of the source are both data. */
-    check(chn_query_set(query, "setting.insert_deduplicate", "0", CHN_CSTR, &error));
+    keep_equal_blocks(target, query);
     check(chn_conn_start_insert(target, query, NULL, &insert, &error));
 
     chn_result *result = query_table(source, "SELECT * FROM ", table);

@@ -5,7 +5,8 @@
  *
  *   ship_logs URL TABLE [BATCH_BYTES [BATCH_MILLISECONDS]] < app.log
  *
- * A line that is not a JSON object is reported and skipped, and makes the exit status 1. */
+ * A line that is not a JSON object, or that the server refuses, is reported and skipped, and makes the exit
+ * status 1. */
 #define _DEFAULT_SOURCE
 #include <chnative/chnative.h>
 #include <errno.h>
@@ -18,6 +19,7 @@
 #include <unistd.h>
 
 enum { LONGEST_LINE = 16 << 20, LONGEST_PAUSE_MS = 2000, LONGEST_OUTAGE_MS = 600000 };
+enum { INCORRECT_DATA = 117 }; /* the server's code for JSON that it will not take, such as a repeated key */
 
 static chn_error *error;
 static chn_pool *pool;
@@ -63,18 +65,36 @@ static int try_insert(const chn_block *block) {
     return stored;
 }
 
-/* Every attempt carries the same token, so the server drops a batch that it has stored already. */
-static void insert_until_stored(const chn_block *block) {
+/* Every attempt carries the same token, so the server drops a batch that it has stored already. Returns 0,
+ * and leaves the error, if the server refuses the data. */
+static int insert_until_stored(const chn_block *block) {
     char token[64];
     snprintf(token, sizeof token, "%016" PRIx64 "-%" PRIu64, run_id, batches_sent++);
     check(chn_query_set(query, "deduplication_token", token, CHN_CSTR, &error));
     const uint64_t began = now_ms();
     for (int pause_ms = 50; !try_insert(block); pause_ms *= pause_ms < LONGEST_PAUSE_MS ? 2 : 1) {
+        if (block && chn_error_exception_code(error, 0) == INCORRECT_DATA) return 0;
         if (!chn_error_transient(error) || now_ms() - began > LONGEST_OUTAGE_MS)
             stop(chn_error_message(error));
         fprintf(stderr, "ship_logs: will try again: %s\n", chn_error_message(error));
         forget_error();
         poll(NULL, 0, pause_ms);
+    }
+    return 1;
+}
+
+static void send_batch(void);
+
+/* Halves a refused batch until the bad lines stand alone. */
+static void send_in_halves(const chn_block *block) {
+    const size_t rows = chn_block_rows(block);
+    const uint64_t *offsets = NULL;
+    const char *bytes = NULL;
+    check(chn_column_strings(chn_block_column(block, 0), &offsets, &bytes, &error));
+    for (size_t row = 0; row < rows; row++) {
+        check(chn_builder_put_text(batch, bytes + offsets[row], offsets[row + 1] - offsets[row], &error));
+        check(chn_builder_end_row(batch, &error));
+        if (row + 1 == rows / 2 || row + 1 == rows) send_batch();
     }
 }
 
@@ -82,7 +102,14 @@ static void send_batch(void) {
     if (chn_builder_rows(batch) == 0) return;
     chn_block *block = NULL;
     check(chn_builder_finish(batch, &block, &error));
-    insert_until_stored(block);
+    if (!insert_until_stored(block)) {
+        if (chn_block_rows(block) == 1) {
+            fprintf(stderr, "ship_logs: skipped a line: %s\n", chn_error_message(error));
+            lines_skipped++;
+        }
+        forget_error();
+        if (chn_block_rows(block) > 1) send_in_halves(block);
+    }
     chn_block_free(block);
 }
 

@@ -61,7 +61,8 @@ typedef chn_status (*chn_read_fn)(void *context, void *buffer, size_t capacity, 
  * there is no room yet, or a negative status. */
 typedef chn_status (*chn_write_fn)(void *context, const void *data, size_t size, size_t *count);
 
-/* Tells that the library is done with something it borrowed. Called once, from any thread. */
+/* Tells that the library is done with something it borrowed. Called once, from any thread, and even if the
+ * call that took it fails. */
 typedef void (*chn_release_fn)(void *context);
 
 /* A status's constant as text, such as "CHN_ERR_TIMEOUT". */

@@ -33,7 +33,7 @@ int32_t chn_error_exception_code(const chn_error *error, size_t index);
 
 enum { CHN_EXCEPTION_NAME = 1, CHN_EXCEPTION_MESSAGE = 2, CHN_EXCEPTION_STACK_TRACE = 3 };
 
-/* One of an exception's CHN_EXCEPTION_ texts, unescaped. */
+/* One of an exception's CHN_EXCEPTION_ texts, unescaped: it may hold control characters. */
 const char *chn_error_exception_text(const chn_error *error, size_t index, int32_t which, size_t *size);
 
 void chn_error_free(chn_error *error);

@@ -37,7 +37,8 @@ chn_status chn_insert_offer(chn_insert *insert, const chn_block *block, chn_erro
 /* The rows that the insert has taken so far. The server's progress does not count them. */
 uint64_t chn_insert_rows(const chn_insert *insert);
 
-/* Aborts an unfinished insert, which closes the connection. Blocks already sent may have been stored. */
+/* Aborts an unfinished insert. Once it has sent rows, that closes the connection, and they may have been
+ * stored. */
 void chn_insert_free(chn_insert *insert);
 
 #ifdef __cplusplus

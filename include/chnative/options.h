@@ -24,7 +24,8 @@ chn_status chn_options_get(chn_options *options, const char *name, const char **
 const char *chn_options_describe(size_t index, const char **default_value, const char **help);
 
 /* Signs `data` for an SSH login. Stores an SSH signature blob (algorithm name and signature, each after its
- * big-endian 32-bit length) and its size. Returns CHN_OK, or a negative status. */
+ * big-endian 32-bit length) and its size. Returns CHN_OK, or a negative status. Several connections may call
+ * it at once. */
 typedef chn_status (*chn_sign_fn)(void *context, const char *algorithm, const void *data, size_t size,
                                   void *signature, size_t capacity, size_t *signature_size);
 

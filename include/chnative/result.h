@@ -14,7 +14,8 @@ chn_status chn_conn_query(chn_conn *conn, const char *sql, chn_result **result, 
 chn_status chn_conn_start_query(chn_conn *conn, const chn_query *query, chn_cancel *cancel,
                                 chn_result **result, chn_error **error);
 
-/* Runs a statement to its end, and drops any rows. */
+/* Runs a statement to its end, and drops any rows. One that may have to be cancelled needs
+ * chn_conn_start_query. */
 chn_status chn_conn_execute(chn_conn *conn, const char *sql, chn_error **error);
 
 /* Kinds of event, and bits of a mask. The first six carry a block. */

@@ -12,13 +12,15 @@ typedef struct chn_reader chn_reader;
 typedef struct chn_writer chn_writer;
 
 /* `options` may be NULL. Those that count are the format's (`revision`, `compression` and the like) and the
- * limits. The defaults are those of the server's FORMAT Native. */
-chn_status chn_reader_new(const chn_options *options, chn_read_fn read, void *context, chn_reader **reader,
-                          chn_error **error);
+ * limits. The defaults are those of the server's FORMAT Native. `release`, which may be NULL, is called when
+ * the reader is freed, as by the consumer of its Arrow stream. */
+chn_status chn_reader_new(const chn_options *options, chn_read_fn read, chn_release_fn release, void *context,
+                          chn_reader **reader, chn_error **error);
 
-/* Borrows `data` until the reader is freed. Blocks do not refer to it. */
+/* The same from `data`, which is borrowed until the reader is freed. Blocks do not refer to it. */
 chn_status chn_reader_new_memory(const chn_options *options, const void *data, size_t size,
-                                 chn_reader **reader, chn_error **error);
+                                 chn_release_fn release, void *context, chn_reader **reader,
+                                 chn_error **error);
 
 /* Gives the next block that has columns. Returns CHN_DONE at a clean end, and CHN_AGAIN when the callback
  * does. After a failure, every call repeats it. */

@@ -143,11 +143,6 @@ std::vector<Host> parse_hosts(std::string_view text) {
     return hosts;
 }
 
-void parse_value(std::string_view text, std::vector<std::string> &value) {
-    value.clear();
-    for (const std::string_view part : split(trimmed(text), ',')) value.emplace_back(trimmed(part));
-}
-
 std::string duration_text(int64_t ms, int64_t unit) {
     return ms % unit == 0 ? concat(ms / unit) : concat(ms, "ms");
 }

@@ -56,7 +56,6 @@ void parse_value(std::string_view text, Duration<Unit> &value) {
 inline void parse_value(std::string_view text, std::vector<Host> &value) {
     value = parse_hosts(text);
 }
-void parse_value(std::string_view text, std::vector<std::string> &value);
 
 inline std::string value_text(const std::string &value) {
     return value;

@@ -85,15 +85,13 @@ constexpr QueryOption query_options[] = {
     {"distributed_depth", set_request_member<&Request::distributed_depth>},
     {"internal", set_request_member<&Request::is_internal>},
     {"forwarded_jwt", set_request_member<&Request::forwarded_jwt>},
-    {"external_roles", set_request_member<&Request::external_roles>},
     {"external_role",
      [](Query &query, std::string_view text) { query.request.external_roles.emplace_back(text); }},
-    {"current_roles",
-     [](Query &query, std::string_view text) { parse_value(text, query.request.current_roles.emplace()); }},
     {"current_role",
      [](Query &query, std::string_view text) {
          auto &roles = query.request.current_roles;
-         (roles ? *roles : roles.emplace()).emplace_back(text);
+         if (!roles || text.empty()) roles.emplace();
+         if (!text.empty()) roles->emplace_back(text);
      }},
 };
 

@@ -203,7 +203,9 @@ private:
             closed_ = true;
         }
         if (closed_) {
-            fail(CHN_ERR_TLS, "the server closed the connection during the TLS handshake; ",
+            // A proxy closes without a word while the server behind it restarts.
+            fail(answered_ ? CHN_ERR_TLS : CHN_ERR_NETWORK,
+                 "the server closed the connection during the TLS handshake; ",
                  answered_ ? "it may require a client certificate (tls_cert_file)"
                            : concat("if this port does not speak TLS, ", plain_port_advice));
         }

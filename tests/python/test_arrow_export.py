@@ -215,7 +215,7 @@ def test_blocks_that_differ_inside_share_one_schema(conn):
 def test_results_with_no_rows_or_no_columns(conn):
     assert read(conn, "SELECT 1 AS n WHERE 0").shape == (0, 1)
     assert read(conn, "SET max_threads = 1").shape == (0, 0)
-    assert export_reader(chn.reader_new_memory(None, b"")).read_all().shape == (0, 0)
+    assert export_reader(chn.reader_new_memory(None, b"", None, None)).read_all().shape == (0, 0)
 
 
 @pytest.mark.parametrize(
@@ -282,11 +282,23 @@ def test_releasing_a_stream_early_frees_the_connection(conn):
 
 def test_a_file_is_a_stream(server):
     data = server.http("SELECT toString(number) s FROM numbers(5) FORMAT Native", max_block_size=2)
-    table = export_reader(chn.reader_new_memory(make_options(arrow_strings="binary"), data)).read_all()
+    table = export_reader(
+        chn.reader_new_memory(make_options(arrow_strings="binary"), data, None, None)
+    ).read_all()
     assert [chunk.to_pylist() for chunk in table["s"].chunks] == [[b"0", b"1"], [b"2", b"3"], [b"4"]]
     for damaged, reason in [
         (data[:-1], "cut"),
         (data + one_column("UInt8", 1, b"\1"), "row 5 has the column 'c'"),
     ]:
         with pytest.raises((OSError, pa.ArrowInvalid), match=reason):
-            export_reader(chn.reader_new_memory(None, damaged)).read_all()
+            export_reader(chn.reader_new_memory(None, damaged, None, None)).read_all()
+
+
+def test_a_readers_data_is_released_with_its_stream(server):
+    data = server.http("SELECT 7 AS n FORMAT Native")
+    released = []
+    release = ffi.callback("chn_release_fn", released.append)
+    stream = export_reader(chn.reader_new_memory(None, data, release, None))
+    assert not released
+    assert stream.read_all().to_pydict() == {"n": [7]}
+    assert len(released) == 1

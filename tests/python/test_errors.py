@@ -3,6 +3,7 @@
 import pytest
 
 from support import chn, ffi, query_rows, query_value, schema
+from support.arrow import export_stream
 from support.client import ENDLESS_SILENT, fails, new_query, quote, run
 from support.faults import refusing_port
 from support.over_http import http_peer
@@ -73,3 +74,16 @@ def test_a_row_that_looks_like_a_comment_is_not_dropped(db):
         assert (
             conn.start_insert(new_query("INSERT INTO t FORMAT Native -- a comment"), None).finish() == chn.OK
         )
+
+
+def test_a_refused_arrow_stream_leaves_the_insert_unharmed(db):
+    db.sql("CREATE TABLE t (n UInt8) ENGINE = Memory")
+    too_large, fitting = (export_stream(chn.connect(db.url()).query(f"SELECT {n} AS n")) for n in (300, 200))
+    with chn.connect(db.url()) as conn, conn.insert("t", None, 0) as insert:
+        with fails(chn.ERR_VALUE, alive=True, retry_safe=True):
+            insert.write_arrow(too_large)
+        insert.write_arrow(fitting)
+        insert.finish()
+    assert db.sql("SELECT n FROM t") == "200"
+    for stream in (too_large, fitting):
+        stream.release(stream)

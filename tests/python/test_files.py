@@ -39,7 +39,7 @@ def callback_reader(source, **options):
         count[0] = len(piece)
         return chn.OK
 
-    reader = chn.reader_new(make_options(**options), read, None)
+    reader = chn.reader_new(make_options(**options), read, None, None)
     reader.callback = read
     return reader
 

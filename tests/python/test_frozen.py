@@ -63,11 +63,13 @@ def test_the_library_and_the_command_take_every_frozen_name(chnative):
     [
         ("constant CHN_ERR_TLS -15", "constant CHN_ERR_TLS -16"),
         ("option pool_size", "option chn.pool_size"),
+        ("default tls_verify 'true'", "default tls_verify 'false'"),
         ("flag --raw", "flag --passthrough"),
         (None, "option max_threads"),
     ],
 )
 def test_a_changed_name_is_a_break(old, new):
+    assert old is None or old in FROZEN
     assert len(freeze.name_breaks(set(FROZEN) - {old} | {new})) == 1
 
 
@@ -75,10 +77,10 @@ def test_an_added_name_is_no_break():
     assert freeze.name_breaks({*FROZEN, "option chn.new", "constant CHN_NEW 1", "flag --new"}) == []
 
 
-def install_variant(prefix, file, old, new, flags=("-g",)):
+def install_variant(prefix, file, old, new, flags=("-g",), exports=lambda text: text):
     """A library with the real headers and exports after one edit, whose functions have no bodies."""
     shutil.copytree(ROOT / "include/chnative", prefix / "include/chnative")
-    shutil.copy(ROOT / "capi/exports.map", prefix / "include/chnative")
+    (prefix / "include/chnative/exports.map").write_text(exports((ROOT / "capi/exports.map").read_text()))
     edited = prefix / "include/chnative" / file
     assert old in edited.read_text()
     edited.write_text(edited.read_text().replace(old, new))
@@ -105,6 +107,7 @@ def install_variant(prefix, file, old, new, flags=("-g",)):
         ("pool.h", "const chn_pool *pool, int32_t which", "const chn_pool *pool", "chn_pool_number"),
         ("base.h", "size_t capacity, size_t *count", "size_t capacity", "chn_read_fn"),
         ("arrow.h", "int64_t null_count;", "int64_t null_count, added;", "ArrowArray"),
+        ("pool.h", "chn_pool_number(const chn_pool", "chn_pool_number(chn_pool", "chn_pool_number"),
         ("exports.map", "CHNATIVE_1", "CHNATIVE_2", "CHNATIVE_1"),
     ],
 )
@@ -115,6 +118,20 @@ def test_abidiff_notices_a_real_break(tmp_path, file, old, new, named):
 
 def test_abidiff_passes_a_library_that_only_renames_a_parameter(tmp_path):
     assert freeze.symbol_breaks(install_variant(tmp_path, "conn.h", "milliseconds)", "patience)")) == []
+
+
+@pytest.mark.parametrize(
+    ("exports", "breaks"),
+    [
+        (lambda text: text + "CHNATIVE_1.99 { global: chn_added; } CHNATIVE_1;", 0),
+        (lambda text: text.replace("global:", "global: chn_added;", 1), 1),
+    ],
+)
+def test_a_new_function_needs_a_new_version(tmp_path, exports, breaks):
+    prefix = install_variant(
+        tmp_path, "loop.h", "void chn_", "void chn_added(void);\nvoid chn_", exports=exports
+    )
+    assert len(freeze.symbol_breaks(prefix)) == breaks
 
 
 def test_a_library_without_debug_information_is_not_passed(tmp_path):

@@ -162,7 +162,7 @@ def test_a_block_of_more_than_four_gib_needs_only_a_higher_limit():
             piece = piece[count[0] :]
             return chn.OK if count[0] else chn.DONE
 
-        return chn.reader_new(make_options(**options), read, None).next()
+        return chn.reader_new(make_options(**options), read, None, None).next()
 
     block = read_block(max_block_bytes=5 << 30)
     offsets, data = block.column(0).strings()

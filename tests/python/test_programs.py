@@ -77,6 +77,13 @@ def test_shipper_takes_lines_as_people_save_them_and_reports_bad_ones(ship_logs,
     ]
 
 
+def test_shipper_stores_the_rest_of_a_batch_that_the_server_refuses(ship_logs, db):
+    db.sql(LOGS)
+    text = log_lines(range(5)) + b'{"a":1,"a":2}\n' + log_lines(range(5, 20)) + b'{"a":1e999}\n'
+    done = ship_logs(db.url(), "logs", input=text, check=False)
+    assert (done.returncode, done.stderr.count(b"skipped a line"), shipped(db)) == (1, 2, list(range(20)))
+
+
 def test_shipper_gives_up_on_an_error_that_will_not_pass(ship_logs, db):
     done = ship_logs(db.url(), "missing", input=b"{}\n", check=False)
     assert done.returncode == 1
@@ -150,6 +157,16 @@ def test_copier_takes_odd_names_and_computed_columns_from_an_old_server(copy_tab
         assert copy_table(source.url(), db.url(), "a.b ` c").stdout == b"1000 rows copied\n"
         everything = f"(SELECT *, twice, other FROM {table})"
         assert sorted_rows(db, everything) == sorted_rows(source, everything)
+
+
+def test_copier_keeps_equal_blocks(copy_table, server, modern_db):
+    with own_database(server) as source:
+        source.sql("""CREATE TABLE t (n UInt64) ENGINE = MergeTree ORDER BY n
+                      SETTINGS non_replicated_deduplication_window = 100""")
+        source.sql("INSERT INTO t SELECT number FROM numbers(10)")
+        for _ in range(2):
+            copy_table(source.url(), modern_db.url(), "t")
+    assert modern_db.sql("SELECT count() FROM t") == "20"
 
 
 def test_copier_draws_a_bar_on_a_terminal(copy_table, server, db):

@@ -264,8 +264,9 @@ def test_roles_travel_with_a_signed_query(special_server):
         return run(conn, "SELECT arraySort(enabledRoles())", query_kind="secondary", **options).value
 
     assert roles() == ["green", "red"]
-    assert roles(external_roles="blue") == ["blue", "green", "red"]
-    assert roles(current_roles="red") == ["red"]
+    assert roles(external_role="blue") == ["blue", "green", "red"]
+    assert roles(current_role="red") == ["red"]
+    assert roles(current_role="") == []
 
 
 def test_a_trace_context_becomes_the_parent_of_the_server_s_spans(special_server):

@@ -142,13 +142,13 @@ PROBES = {
     ),
     "chunked_packets": lambda conn: conn.server_number(chn.SERVER_CHUNKED_SEND),
     "versioned_parallel_replicas": lambda conn: conn.server_number(chn.SERVER_PARALLEL_REPLICAS_VERSION),
-    "external_roles": lambda conn: is_supported(lambda: run(conn, "SELECT 1", external_roles="r")),
+    "external_roles": lambda conn: is_supported(lambda: run(conn, "SELECT 1", external_role="r")),
     "server_settings": lambda conn: conn.server_table(chn.SERVER_SETTINGS).rows(),
     "jwt_in_interserver": lambda conn: is_supported(lambda: run(conn, "SELECT 1", forwarded_jwt="t")),
     "query_plan_serialization": lambda conn: conn.server_number(chn.SERVER_QUERY_PLAN_VERSION),
     "versioned_cluster_function": lambda conn: conn.server_number(chn.SERVER_CLUSTER_FUNCTION_VERSION),
     "client_agent": lambda conn: run(conn, own_process("client_agent"), client_agent="a").value == "a",
-    "current_roles": lambda conn: is_supported(lambda: run(conn, "SELECT 1", current_roles="r")),
+    "current_roles": lambda conn: is_supported(lambda: run(conn, "SELECT 1", current_role="r")),
 }
 
 

@@ -12,7 +12,7 @@ from servers import Endpoint
 from servers.certificates import Authority
 from servers.proxies import stunnel, stunnel_service
 from support import PREFIX, ChnError, blocks, chn, query_value
-from support.scripted import PATIENCE, Peer
+from support.scripted import PATIENCE, Peer, scripted_server
 
 
 @cache
@@ -176,8 +176,9 @@ def test_a_server_that_wants_tls_1_3(url):
 
 
 def test_mixing_up_tls_and_plain_ports_is_named(server, ports):
-    assert "secure port" in refusal(f"clickhouses://127.0.0.1:{server.tcp_port}?tls_verify=0")
-    assert "secure port" in refusal(f"https://127.0.0.1:{server.http_port}?tls_verify=0")
+    for address in (f"clickhouses://127.0.0.1:{server.tcp_port}", f"https://127.0.0.1:{server.http_port}"):
+        with pytest.raises(ChnError, match="secure port"):
+            works(f"{address}?tls_verify=0")
     for scheme, advice in (("clickhouse", "clickhouses://"), ("http", "https://")):
         with pytest.raises(ChnError, match=advice):
             works(f"{scheme}://127.0.0.1:{ports['good']}")
@@ -217,3 +218,9 @@ def test_closing_tells_the_peer_that_the_end_is_meant(authority):
         with chn.connect(f"clickhouses://127.0.0.1:{listener.getsockname()[1]}?tls_ca_file={authority.file}"):
             pass
         assert served.result() == b""
+
+
+def test_a_peer_that_closes_without_a_word_may_come_back():
+    with scripted_server(lambda _peer: None) as peer, pytest.raises(ChnError) as failure:
+        works(f"clickhouses://{peer.address}?tls_verify=0")
+    assert (failure.value.status, failure.value.transient) == (chn.ERR_NETWORK, 1)

@@ -38,7 +38,7 @@ OwnedBlock read_one_block(Source source) {
     chn_error *error = nullptr;
     chn_options_new(nullptr, &options, &error);
     chn_options_set(options, "max_type_depth", "1024", CHN_CSTR, &error);
-    chn_reader_new(options, Source::read, &source, &reader, &error);
+    chn_reader_new(options, Source::read, nullptr, &source, &reader, &error);
     EXPECT_EQ(chn_reader_next(reader, &block, &error), CHN_OK) << chn_error_message(error);
     chn_error_free(error);
     chn_reader_free(reader);

@@ -79,7 +79,7 @@ uint64_t InputFile::size() const {
 }
 
 NativeInput::NativeInput(InputFile &file, const chn_options *options)
-    : file_(file), reader_(make<Reader>(chn_reader_new, options, read, this)) {}
+    : file_(file), reader_(make<Reader>(chn_reader_new, options, read, nullptr, this)) {}
 
 Block NativeInput::next() {
     return guard_.around([&] {

@@ -10,6 +10,7 @@ from devtool.shell import ROOT, DevError, Word, run
 from devtool.tally import Check, Tally
 
 OUTPUT = ROOT / "build-debian"
+BUILD_LOG = OUTPUT / "build.log"
 SAMPLE = "/usr/share/doc/libchnative-dev/examples/sum.c"
 APT = "DEBIAN_FRONTEND=noninteractive apt-get -qq --no-install-recommends"
 # Run with the server's URL as $1.
@@ -35,11 +36,9 @@ def check_packages(tally: Tally, url: str) -> None:
         packages = sorted(OUTPUT.glob("*.deb"))
         run("cp", *packages, user)
         run(*_inside(user, f"apt-get -qq update; {APT} install /*.deb gcc libc6-dev pkgconf"), capture=True)
-        # Each missing hardening flag is a mere note to lintian, so those are asked for and refused as well.
-        hardening = 'tags=$(lintian --display-info --check-part binaries/hardening "$@") && test -z "$tags"'
         checks = [
             Check("lintian", ["lintian", "--fail-on=error,warning", *OUTPUT.glob("*.changes")]),
-            Check("hardening", ["sh", "-xc", hardening, "sh", *packages]),
+            Check("hardening flags", ["blhc", "--all", BUILD_LOG]),
             Check("the sample and the command", [*_inside(user, USE), url]),
         ]
         tally.checks(checks)
@@ -61,5 +60,6 @@ def _build(root: Path) -> None:
     run("cp", "--archive", "--parents", *(name for name in files if os.path.lexists(ROOT / name)), source)
     enter = "cd /packages/libchnative"
     run(*_inside(root, f"{enter}; apt-get -qq update; {APT} build-dep ."), capture=True)
-    run("unshare", "--net", *_inside(root, f"{enter}; dpkg-buildpackage --no-sign"), capture=True)
+    build = _inside(root, f"{enter}; dpkg-buildpackage --no-sign 2>&1")
+    BUILD_LOG.write_text(run("unshare", "--net", *build, capture=True))
     run("cp", *(path for path in source.parent.iterdir() if path.is_file()), OUTPUT)

@@ -12,7 +12,7 @@ from devtool.shell import ROOT, DevError, run
 SYMBOLS = ROOT / "abi" / "libchnative.abi"
 NAMES = ROOT / "abi" / "names.txt"
 # Facts of a release, and not promises.
-MOVING = ("constant CHN_VERSION_MINOR", "constant CHN_VERSION_PATCH")
+MOVING = ("constant CHN_VERSION_MINOR", "constant CHN_VERSION_PATCH", "default max_revision")
 
 
 def main(_arguments: list[str]) -> int:
@@ -40,12 +40,29 @@ def describe_symbols(prefix: Path) -> str:
 
 
 def symbol_breaks(prefix: Path) -> list[str]:
+    described = describe_symbols(prefix)
     with tempfile.NamedTemporaryFile("w") as current:
-        current.write(describe_symbols(prefix))
+        current.write(described)
         current.flush()
-        command = ["abidiff", "--no-added-syms", "--no-default-suppression", str(SYMBOLS), current.name]
+        command = [
+            "abidiff",
+            "--no-added-syms",
+            "--harmless",
+            "--no-default-suppression",
+            str(SYMBOLS),
+            current.name,
+        ]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
-    return [] if done.returncode == 0 else [done.stdout + done.stderr]
+    if done.returncode != 0:
+        return [done.stdout + done.stderr]
+    # The loader checks versions, and would start a program on a release that lacks such a function.
+    frozen, versions = _versions(SYMBOLS.read_text()), _versions(described)
+    late = [name for name, version in versions.items() if name not in frozen and version in frozen.values()]
+    return [f"{name} needs a new node in exports.map: {versions[name]} is frozen" for name in late]
+
+
+def _versions(described: str) -> dict[str, str]:
+    return dict(re.findall(r"<elf-symbol name='(\w+)' version='(.*?)'", described))
 
 
 def current_names(prefix: Path) -> set[str]:
@@ -56,6 +73,7 @@ def current_names(prefix: Path) -> set[str]:
     names = {f"constant {name} {value}" for name, value in constants}
     for option in option_table.read(prefix):
         names |= {f"option {name}" for name in (option.name, *option.aliases)}
+        names.add(f"default {option.name} {option.default!r}")
     tables = {
         "option": ("src/client/option_table.cpp", "foreign_rows"),
         "query-option": ("src/client/query.cpp", "query_options"),

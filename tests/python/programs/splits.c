@@ -75,7 +75,7 @@ static struct decoding decode(size_t size, size_t longest_piece) {
     struct source source = {size, longest_piece == 0 ? size : 0, 0};
     struct decoding result = {0};
     chn_reader *reader = NULL;
-    require(chn_reader_new(options, read_arrived, &source, &reader, NULL) == CHN_OK, "no reader", 0);
+    require(chn_reader_new(options, read_arrived, NULL, &source, &reader, NULL) == CHN_OK, "no reader", 0);
     do {
         chn_block *block = NULL;
         result.status = chn_reader_next(reader, &block, NULL);

@@ -14,7 +14,7 @@ def make_options(**values):
 
 
 def read_blocks(data, **options):
-    with chn.reader_new_memory(make_options(**options), data) as reader:
+    with chn.reader_new_memory(make_options(**options), data, None, None) as reader:
         return list(iter(reader.next, None))
 
 

@@ -379,8 +379,8 @@ unsafe extern "C" {
     pub fn chn_result_number(result: *const chn_result, which: i32) -> u64;
     pub fn chn_result_text(result: *const chn_result, which: i32, size: *mut usize) -> *const c_char;
     pub fn chn_result_free(result: *mut chn_result);
-    pub fn chn_reader_new(options: *const chn_options, read: chn_read_fn, context: *mut c_void, reader: *mut *mut chn_reader, error: *mut *mut chn_error) -> chn_status;
-    pub fn chn_reader_new_memory(options: *const chn_options, data: *const c_void, size: usize, reader: *mut *mut chn_reader, error: *mut *mut chn_error) -> chn_status;
+    pub fn chn_reader_new(options: *const chn_options, read: chn_read_fn, release: chn_release_fn, context: *mut c_void, reader: *mut *mut chn_reader, error: *mut *mut chn_error) -> chn_status;
+    pub fn chn_reader_new_memory(options: *const chn_options, data: *const c_void, size: usize, release: chn_release_fn, context: *mut c_void, reader: *mut *mut chn_reader, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_reader_next(reader: *mut chn_reader, block: *mut *mut chn_block, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_reader_free(reader: *mut chn_reader);
     pub fn chn_writer_new(options: *const chn_options, write: chn_write_fn, context: *mut c_void, writer: *mut *mut chn_writer, error: *mut *mut chn_error) -> chn_status;

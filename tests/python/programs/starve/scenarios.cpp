@@ -253,7 +253,7 @@ uint64_t file(const char *url, Begin begin) {
     TWICE(chn_writer_write, writer, original);
     size_t size = 0;
     const void *bytes = chn_writer_take(writer, &size);
-    TWICE(chn_reader_new_memory, options, bytes, size, &reader);
+    TWICE(chn_reader_new_memory, options, bytes, size, nullptr, nullptr, &reader);
     for (uint64_t sum = 0;;) {
         HELD(block) block;
         if (TWICE(chn_reader_next, reader, &block) == CHN_DONE) return sum;
