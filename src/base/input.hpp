@@ -111,8 +111,6 @@ public:
         end_ = next_ + bytes.size();
     }
 
-    bool waiting() const { return waiter_ != nullptr; }
-
     // Runs the waiting task if it has its bytes. Returns whether it ran.
     bool resume();
 

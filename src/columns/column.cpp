@@ -116,16 +116,6 @@ uint32_t Column::dynamic_child(const TypePtr &child_type) {
     return static_cast<uint32_t>(children.size() - 1);
 }
 
-void Column::drop_dynamic_children(size_t count) {
-    while (children.size() > count) {
-        if (names_ && names_->indexed_types == children.size()) {
-            names_->children.erase(children.back().type->name());
-            names_->indexed_types--;
-        }
-        children.pop_back();
-    }
-}
-
 std::string_view Column::path_name(size_t child) const {
     const size_t typed = typed_path_count();
     return child < typed ? stored_type().child_names[child] : names_->paths[child - typed];
@@ -149,14 +139,6 @@ size_t Column::add_dynamic_path(std::string_view path) {
     names().children.emplace(names().paths.emplace_back(path), child);
     children.emplace(children.end() - 1, std::move(path_type), memory());
     return child;
-}
-
-void Column::drop_dynamic_paths(size_t count) {
-    while (path_count() > std::max(count, typed_path_count())) {
-        names_->children.erase(names_->paths.back());
-        names_->paths.pop_back();
-        children.erase(children.end() - 2);
-    }
 }
 
 void Column::hold_json_text() {

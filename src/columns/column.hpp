@@ -83,8 +83,6 @@ struct Column {
     std::vector<size_t> assign_positions();
     // A Dynamic's child of this type, added if it is new.
     uint32_t dynamic_child(const TypePtr &child_type);
-    // Drops a Dynamic's children from `count` on, which no row may use.
-    void drop_dynamic_children(size_t count);
 
     // OBJECT
     size_t typed_path_count() const { return stored_type().children.size(); }
@@ -93,8 +91,6 @@ struct Column {
     std::optional<size_t> find_path(std::string_view path) const;
     // Adds an empty Dynamic child before the shared paths and returns its index. The path must be new.
     size_t add_dynamic_path(std::string_view path);
-    // Drops the dynamic paths from child `count` on.
-    void drop_dynamic_paths(size_t count);
     Column &shared_paths() { return children.back(); }
     const Column &shared_paths() const { return children.back(); }
     // Turns an empty JSON column into one that holds a document a row.

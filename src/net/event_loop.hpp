@@ -49,8 +49,6 @@ public:
     // Stops watching, and lets go of the descriptor.
     void stop() noexcept;
 
-    const DescriptorPtr &descriptor() const { return interest_.descriptor; }
-
 private:
     void start_poll(const Interest &interest);
 

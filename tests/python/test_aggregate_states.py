@@ -4,7 +4,7 @@ import pytest
 
 from servers import ServerError
 from support import ChnError, blocks, chn, column_values, query_rows, schema
-from support.streams import read_blocks, read_rows
+from support.streams import one_column, read_blocks, read_rows, write_blocks
 
 NUMBERS = ["UInt8", "Int16", "UInt32", "Int64", "Int128", "UInt256", "Float32", "Float64", "BFloat16", "Bool"]
 ARGUMENTS = [
@@ -136,3 +136,17 @@ def test_an_unknown_function_is_named_with_a_way_out(server):
     assert caught.value.status == chn.ERR_UNSUPPORTED
     for word in ("'top'", "topK", "finalizeAggregation"):
         assert word in caught.value.message
+
+
+UNIQ_HASHES = b"\0\2" + bytes(8)
+
+
+@pytest.mark.parametrize(
+    "state", [b"\0" + UNIQ_HASHES, b"\1" + UNIQ_HASHES + b"\0\1" + bytes(8), b"\2" + UNIQ_HASHES]
+)
+def test_version_1_of_uniq_as_the_specification_lays_it_out(state):
+    """No test server writes it."""
+    data = one_column("AggregateFunction(1, uniq, UInt64)", 2, state * 2)
+    assert write_blocks(read_blocks(data)) == data
+    with pytest.raises(ChnError, match="has the flags 0x03"):
+        read_blocks(one_column("AggregateFunction(1, uniq, UInt64)", 1, b"\3" + state[1:]))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import chn, ffi, query_rows, query_value, schema
+from support import chn, ffi, lib, query_rows, query_value, schema
 from support.arrow import export_stream
 from support.client import ENDLESS_SILENT, fails, new_query, quote, run
 from support.faults import refusing_port
@@ -87,3 +87,35 @@ def test_a_refused_arrow_stream_leaves_the_insert_unharmed(db):
     assert db.sql("SELECT n FROM t") == "200"
     for stream in (too_large, fitting):
         stream.release(stream)
+
+
+def test_every_status_has_its_name():
+    names = [name for name in dir(lib) if name.startswith("CHN_ERR_")] + ["CHN_OK", "CHN_DONE", "CHN_AGAIN"]
+    assert [chn.status_name(getattr(lib, name)) for name in names] == names
+    assert chn.status_name(-1000) == "an unknown status"
+
+
+def test_a_selector_of_a_later_release_gives_nothing(server):
+    conn = chn.connect(server.url())
+    result = conn.query("SELECT 1")
+    column_type = result.header().column(0).type()
+    numbers = [
+        conn.server_number,
+        result.number,
+        column_type.number,
+        chn.pool_new(chn.options_new(None)).number,
+    ]
+    assert [number(999) for number in numbers] == [0] * 4
+    assert [text(999) for text in (conn.server_text, result.text, column_type.text)] == [None] * 3
+    with fails(chn.ERR_MISUSE, "999"):
+        conn.server_table(999)
+
+
+@pytest.mark.parametrize("scheme", ["url", "http_url"])
+@pytest.mark.parametrize(
+    "head", ["WITH 1 AS one INSERT INTO t SELECT one", "INSERT INTO t SELECT length($a$;$a$)"]
+)
+def test_an_insert_after_with_or_with_a_heredoc_runs(db, scheme, head):
+    db.sql("CREATE TABLE t (n UInt8) ENGINE = Memory")
+    chn.connect(getattr(db, scheme)()).execute(head)
+    assert db.sql("SELECT n FROM t") == "1"

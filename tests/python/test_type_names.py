@@ -130,6 +130,7 @@ AggregateFunction(sequenceMatch('(?1)(?2)'), DateTime, UInt8, UInt8)
 AggregateFunction(groupArrayInsertAt(NULL, 3), UInt8, UInt8)
 AggregateFunction(groupArrayInsertAt(-inf), Float64, UInt8)
 AggregateFunction(groupArrayInsertAt(true), Bool, UInt8)
+AggregateFunction(groupArrayInsertAt((1, 'a')), Tuple(UInt8, String), UInt8)
 AggregateFunction(groupArrayInsertAt(-9223372036854775808), Int64, UInt8)
 Array(AggregateFunction(uniqExact, UInt8, String))
 """.strip().splitlines(),
@@ -237,6 +238,18 @@ def test_the_binary_form_is_the_servers(server, text):
     assert name_of(read_header(ours, binary_types=1)) == name
 
 
+@pytest.mark.parametrize(
+    "value",
+    ["toIPv4('1.2.3.4')", "toIPv6('::1')", "toUUID('00112233-4455-6677-8899-aabbccddeeff')", "map('k', 1)"],
+)
+def test_a_parameter_that_has_no_literal_is_named_as_by_the_server(server, value):
+    sql = f"SELECT groupArrayInsertAtState({value})({value}, 0) AS c"
+    binary = {"output_format_binary_encode_types_in_binary_format": 1}
+    head = server.http(f"{sql} LIMIT 0 FORMAT RowBinaryWithNamesAndTypes", **binary)
+    name = server.sql(f"SELECT toTypeName(c) FROM ({sql}) FORMAT TSVRaw")
+    assert name_of(read_header(head.removeprefix(b"\1\1c"), binary_types=1)) == name
+
+
 def test_every_alias_of_the_server_is_known(modern_server):
     aliases = modern_server.sql("SELECT name FROM system.data_type_families WHERE alias_to != ''").split("\n")
     assert len(aliases) > 50
@@ -257,7 +270,15 @@ def test_what_the_server_refuses_is_refused(server, text):
 
 @pytest.mark.parametrize(
     "parameter",
-    ["'3'::Decimal32(0)", "'3'::Decimal64(5)", "'3'::Decimal256(40)", "'3'::Int128", "'3'::UInt256"],
+    [
+        "'3'::Decimal32(0)",
+        "'3'::Decimal64(5)",
+        "'3'::Decimal256(40)",
+        "'3'::Int128",
+        "'3'::UInt256",
+        "'3'::UInt128",
+        "'3'::Int256",
+    ],
 )
 def test_a_parameter_with_a_cast_keeps_its_type(server, parameter):
     text = f"AggregateFunction(topK({parameter}), UInt64)"

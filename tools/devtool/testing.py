@@ -20,7 +20,6 @@ OLDER_SWEEPS = "*RecordedSession*/Old*:*RecordedSession*/Middle*"
 # From conda-forge. Debian 12, on which all else runs, has mbedTLS 2.28 and libuv 1.44.
 NEWER_DEPENDENCIES = (("mbedtls=3.6.3.1",), ("mbedtls=4.1.0", "libuv=1.52.1"))
 NETWORK_TESTS = "tls or ssh or stepping or process"
-INSTRUMENTED_TESTS = "not slow and not unsanitized or instrumented"
 FUZZ_SECONDS = 8
 SOAK_SECONDS = 300
 
@@ -85,7 +84,7 @@ def _asan(tally: Tally, addresses: Environment, selection: list[str]) -> None:
     with tally.step("Python tests with ASan and UBSan"):
         ASAN.install()
         # Capturing descriptors would swallow the report of a sanitizer that ends the process.
-        flags = ["--capture=sys", "-m", INSTRUMENTED_TESTS]
+        flags = ["--capture=sys", "-m", "not slow and not unsanitized or instrumented"]
         _pytest(tally, ASAN, addresses | _preload_asan(), *flags, *selection)
 
 
@@ -140,7 +139,9 @@ def _coverage(tally: Tally, addresses: Environment, _selection: list[str]) -> No
         COVERAGE.install()
         env = addresses | coverage.start()
         _googletest(tally, COVERAGE, env)
-        _pytest(tally, COVERAGE, env, "-m", INSTRUMENTED_TESTS)
+        # Those that are left out look at the files of a plain build.
+        wanted = ["-m", "not slow or instrumented", "-k", "not (frozen or linking or packaging)"]
+        _pytest(tally, COVERAGE, env, *wanted)
         coverage.report()
 
 

@@ -64,14 +64,6 @@ Slot &RowWriter::enter(Given given) {
     }
 }
 
-const Type &RowWriter::unwrap() {
-    Slot &slot = expect();
-    if (slot.layout != CHN_LAYOUT_NULLABLE) return *value_slot(slot).stored;
-    slot.push_null_flag(false);
-    next_ = slot.children[0].get();
-    return *next_->stored;
-}
-
 void RowWriter::put_null() {
     Slot &slot = expect();
     if (slot.layout != CHN_LAYOUT_NULLABLE && slot.layout != CHN_LAYOUT_VARIANT && slot.first_key == 0 &&
@@ -111,11 +103,6 @@ void RowWriter::put_other_uint(uint64_t value) {
     if (value <= INT64_MAX) return put_int(static_cast<int64_t>(value));
     put_fixed(slot, "an integer",
               [value](const Type &type, uint8_t *to) { store_number(type, Number::of(value), to); });
-}
-
-void RowWriter::put_number(const Number &number) {
-    put_fixed(enter(Given::integer), "a number",
-              [&number](const Type &type, uint8_t *to) { store_number(type, number, to); });
 }
 
 void RowWriter::put_double(double value) {

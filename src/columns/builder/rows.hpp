@@ -48,17 +48,12 @@ public:
         next_ = slot->after;
     }
     void put_raw(Bytes bytes);
-    // A number whose unit is the type's own: a Decimal's whole units, or a time's ticks.
-    void put_number(const Number &number);
 
     void open();
     void close();
     void path(std::string_view path);
     void choose(std::string_view type_text);
     void choose(const TypePtr &type);
-
-    // Passes through what wraps the next value, which is not NULL, and returns the type that will hold it.
-    const Type &unwrap();
 
 private:
     enum class Given : uint8_t { integer, natural, real, text, raw, container };

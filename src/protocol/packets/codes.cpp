@@ -71,10 +71,6 @@ ServerCode to_server_code(uint64_t number) {
     return ServerCode{checked_code(number, server_packets, "server")};
 }
 
-std::string_view packet_name(ClientCode code) {
-    return client_packets[static_cast<size_t>(code)].name;
-}
-
 std::string_view packet_name(ServerCode code) {
     return server_packets[static_cast<size_t>(code)].name;
 }
