@@ -70,6 +70,7 @@ static chn_conn *acquire(chn_pool *pool) {
 static size_t count_entries(const char *path) {
     size_t count = 0;
     DIR *folder = opendir(path);
+    CHECK(folder != NULL);
     while (readdir(folder)) count++;
     closedir(folder);
     return count;
@@ -126,6 +127,7 @@ static void broken_pipe(void) {
     char *sql = calloc(size + 1, 1);
     memset(sql, ' ', size);
     CHECK(chn_conn_execute(conn, sql, NULL) == CHN_ERR_NETWORK);
+    free(sql);
     CHECK(signal(SIGPIPE, SIG_DFL) == SIG_DFL);
 }
 

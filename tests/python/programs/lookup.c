@@ -29,7 +29,7 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *hi
         struct entry *entry = calloc(1, sizeof *entry);
         entry->address.sin_family = AF_INET;
         entry->address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-        entry->address.sin_port = htons((uint16_t)atoi(port));
+        entry->address.sin_port = htons((uint16_t)strtol(port, NULL, 10));
         entry->info.ai_addr = (struct sockaddr *)&entry->address;
         entry->info.ai_addrlen = sizeof entry->address;
         *list = &entry->info;

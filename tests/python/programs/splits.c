@@ -80,8 +80,8 @@ static struct decoding decode(size_t size, size_t longest_piece) {
         chn_block *block = NULL;
         result.status = chn_reader_next(reader, &block, NULL);
         if (result.status == CHN_AGAIN) {
-            require(source.position == source.arrived && source.arrived < size, "a needless wait",
-                    source.position);
+            require(longest_piece != 0 && source.position == source.arrived && source.arrived < size,
+                    "a needless wait", source.position);
             source.arrived += 1 + (size_t)rand() % longest_piece;
             if (source.arrived > size) source.arrived = size;
         } else if (result.status == CHN_OK) {

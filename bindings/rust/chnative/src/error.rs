@@ -28,7 +28,14 @@ impl Error {
     /// A fault that the crate found before it called the library.
     pub(crate) fn local(status: sys::chn_status, message: impl fmt::Display) -> Self {
         let message = message.to_string();
-        Self { status, message, server_code: None, connection_alive: true, retry_safe: true, transient: false }
+        Self {
+            status,
+            message,
+            server_code: None,
+            connection_alive: true,
+            retry_safe: true,
+            transient: false,
+        }
     }
 
     pub(crate) fn copy_of(handle: &Handle<sys::chn_error>) -> Self {
