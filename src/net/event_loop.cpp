@@ -48,9 +48,10 @@ private:
 std::atomic<bool> made_a_loop{false};
 
 // libuv aborts if its first loop finds no descriptors left for a global pipe. Failing here is harmless.
+// Before the pipe, it takes an epoll set and, from version 1.45, up to two io_uring rings.
 void require_spare_descriptors() {
     if (made_a_loop) return;
-    const std::array spare{make_bell(), make_bell(), make_bell()};
+    const std::array spare{make_bell(), make_bell(), make_bell(), make_bell(), make_bell()};
 }
 
 void check_uv(int status) {

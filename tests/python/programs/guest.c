@@ -181,9 +181,12 @@ static void few_descriptors(void) {
     struct rlimit limit;
     CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
     chn_conn *conn = NULL;
-    for (limit.rlim_cur = 3; conn == NULL; limit.rlim_cur++) {
+    for (limit.rlim_cur = 3;; limit.rlim_cur++) {
         CHECK(limit.rlim_cur < 30 && setrlimit(RLIMIT_NOFILE, &limit) == 0);
-        if (chn_connect(url, &conn, &error) == CHN_OK) break;
+        /* Connecting alone may not have to wait. */
+        if (chn_connect(url, &conn, &error) == CHN_OK) chn_conn_execute(conn, "SELECT sleep(0.05)", &error);
+        chn_conn_free(conn);
+        if (error == NULL) break;
         CHECK(strstr(chn_error_message(error), "Too many open files") != NULL);
         chn_error_free(error);
         error = NULL;
