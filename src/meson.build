@@ -8,7 +8,7 @@ foreach folder : ['base', 'types', 'columns', 'compress', 'native', 'text', 'arr
       folder,
       sources,
       include_directories: core_includes,
-      dependencies: folder == 'net' ? system_libraries : [libuv, lz4, zstd, threads],
+      dependencies: folder == 'net' ? system_libraries : [lz4, zstd, threads],
       gnu_symbol_visibility: 'inlineshidden',
       pic: true,
     )

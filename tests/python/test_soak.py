@@ -36,7 +36,9 @@ def test_acknowledged_rows_are_there_once_and_nothing_grows(compile_c, scheme, t
     for kind, first, second in map(str.split, (tmp_path / "report").read_text().splitlines()):
         lines[kind].append((int(first), int(second)))
     heap, descriptors = zip(*lines["round"], strict=True)
-    print({kind: len(each) for kind, each in lines.items()}, f"{restarts=} {max(heap)=} {max(descriptors)=}")
+    print({kind: len(each) for kind, each in lines.items()}, f"{restarts=} {max(descriptors)=}")
+    third = len(heap) // 3
+    print(f"most heap: {max(heap[:third])} in the first third, {max(heap[-third:])} in the last")
 
     assert min(restarts, len(lines["stored"]), len(lines["cancelled"]), len(lines["interrupted"])) > 0
     assert [batch for batch, rows in lines["stored"] if counts.get(batch) != [rows, rows]] == []
@@ -45,5 +47,4 @@ def test_acknowledged_rows_are_there_once_and_nothing_grows(compile_c, scheme, t
     # Between rounds, only the pool's idle connections hold anything. Three standard descriptors, libuv's
     # pipe and the listing's own come on top.
     assert max(descriptors) <= POOL_SIZE + 6
-    third = len(heap) // 3
-    assert min(heap[-third:]) <= max(heap[:third]) + (64 << 10)
+    assert max(heap[-third:]) <= max(heap[:third]) + (512 << 10)

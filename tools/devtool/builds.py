@@ -38,7 +38,8 @@ class Build:
 
     def compile(self, *ninja_arguments: str) -> None:
         self.configure()
-        run("ninja", "-C", self.name, f"-j{CORES}", *ninja_arguments)
+        # Lets builds share the objects that have debug information.
+        run("ninja", "-C", self.name, f"-j{CORES}", *ninja_arguments, env={"CCACHE_NOHASHDIR": "1"})
 
     def install(self) -> None:
         self.compile()

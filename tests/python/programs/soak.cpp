@@ -136,6 +136,16 @@ void run_round(Random &random) {
     for (auto &cancel : doomed) chn_cancel_free(cancel.exchange(nullptr));
 }
 
+// A connection that came back in mid-query holds a block or two until it is next used.
+void settle_idle_connections() {
+    std::vector<chn_conn *> conns(chn_pool_number(pool, CHN_POOL_IDLE));
+    for (chn_conn *&conn : conns) {
+        chn_pool_acquire(pool, &conn, nullptr);
+        chn_conn_ping(conn, nullptr, nullptr);
+    }
+    for (chn_conn *conn : conns) chn_conn_free(conn);
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
@@ -147,6 +157,7 @@ int main(int argc, char **argv) {
     const Clock::time_point until = Clock::now() + std::chrono::seconds(strtol(argv[2], nullptr, 10));
     while (Clock::now() < until) {
         run_round(random);
+        settle_idle_connections();
         const struct mallinfo2 heap = mallinfo2();
         const auto descriptors = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
         printf("round %zu %td\n", heap.uordblks + heap.hblkhd, descriptors);
