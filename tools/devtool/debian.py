@@ -38,7 +38,8 @@ def check_packages(tally: Tally, url: str) -> None:
         run(*_inside(user, f"apt-get -qq update; {APT} install /*.deb gcc libc6-dev pkgconf"), capture=True)
         checks = [
             Check("lintian", ["lintian", "--fail-on=error,warning", *OUTPUT.glob("*.changes")]),
-            Check("hardening flags", ["blhc", "--all", BUILD_LOG]),
+            # PIE is the compiler's default, so it is not in the log. lintian checks for it.
+            Check("hardening flags", ["blhc", "--bindnow", BUILD_LOG]),
             Check("the sample and the command", [*_inside(user, USE), url]),
         ]
         tally.checks(checks)
