@@ -19,7 +19,7 @@ std::string_view layout_name(chn_layout layout) {
 const Column &column_with_layout(const chn_column *handle, chn_layout layout) {
     const Column &column = required(from_handle(handle), "column");
     if (column.layout != layout) {
-        fail(CHN_ERR_TYPE, "this column of type ", quoted(column.type->name()), " has the layout ",
+        fail(CHN_ERR_TYPE, "this column of type ", in_quotes(column.type->name()), " has the layout ",
              layout_name(column.layout), ", not ", layout_name(layout));
     }
     return column;
@@ -35,7 +35,7 @@ const T *items_of(const Buffer &buffer) {
 const void *items_of_width(const chn_column *handle, chn_layout layout, size_t width) {
     const Column &column = column_with_layout(handle, layout);
     if (column.width != width) {
-        fail(CHN_ERR_TYPE, "this column of type ", quoted(column.type->name()), " has items of ",
+        fail(CHN_ERR_TYPE, "this column of type ", in_quotes(column.type->name()), " has items of ",
              column.width, " bytes, not ", width);
     }
     return items_of<uint8_t>(column.values);

@@ -60,7 +60,7 @@ chn_status chn_builder_add_column(chn_builder *builder, const char *name, size_t
             target.add_column(std::string(column),
                               parse_type(text_argument(type, type_size, "type"), Limits{}));
         } catch (Error &failure) {
-            failure.message = concat("column ", quoted(column), ": ", failure.message);
+            failure.message = concat("column ", in_quotes(column), ": ", failure.message);
             throw;
         }
     });

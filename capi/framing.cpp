@@ -13,7 +13,7 @@ Framing required_framing(const char *content_type) {
     const std::string_view text = text_argument(content_type, CHN_CSTR, "content_type");
     const Framing framing = framing_of_content_type(text);
     if (framing == Framing::none) {
-        fail(CHN_ERR_UNSUPPORTED, "the Content-Type ", quoted(text), " names no framing format");
+        fail(CHN_ERR_UNSUPPORTED, "the Content-Type ", in_quotes(text), " names no framing format");
     }
     return framing;
 }

@@ -83,9 +83,9 @@ private:
             const Type &type = *block.columns[i].type;
             if (arrow_name(block.names[i]) == fields[i].name && interchangeable(type, *fields[i].type))
                 continue;
-            fail(CHN_ERR_TYPE, "the block at row ", rows_, " has the column ", quoted(block.names[i]),
-                 " of type ", quoted(type.name()), " where the stream's schema has ", quoted(fields[i].name),
-                 " of type ", quoted(fields[i].type->name()));
+            fail(CHN_ERR_TYPE, "the block at row ", rows_, " has the column ", in_quotes(block.names[i]),
+                 " of type ", in_quotes(type.name()), " where the stream's schema has ",
+                 in_quotes(fields[i].name), " of type ", in_quotes(fields[i].type->name()));
         }
     }
 

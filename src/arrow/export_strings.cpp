@@ -18,7 +18,7 @@ std::shared_ptr<Column> new_strings(const Column &beside) {
 }
 
 [[noreturn]] void fail_utf8(size_t row, std::string_view text) {
-    fail_row(row, quoted(text), " is not valid UTF-8; the option arrow_strings=binary exports any bytes");
+    fail_row(row, in_quotes(text), " is not valid UTF-8; the option arrow_strings=binary exports any bytes");
 }
 
 bool all_utf8(const Column &column) {
@@ -133,7 +133,7 @@ void export_enum_labels(ArrayNode &node, const Field &field, const Column &colum
     std::vector<int32_t> numbers(static_cast<size_t>(entries.back().value - lowest) + 1, no_key);
     for (const EnumEntry &entry : entries) {
         if (field.utf8 && !is_utf8(entry.label)) {
-            fail(CHN_ERR_VALUE, "the label ", quoted(entry.label),
+            fail(CHN_ERR_VALUE, "the label ", in_quotes(entry.label),
                  " is not valid UTF-8; the option arrow_strings=binary exports any bytes");
         }
         numbers[static_cast<size_t>(entry.value - lowest)] = static_cast<int32_t>(labels->rows);
@@ -146,7 +146,7 @@ void export_enum_labels(ArrayNode &node, const Field &field, const Column &colum
             const int32_t number = place < numbers.size() ? numbers[place] : no_key;
             if (number == no_key && !is_marked(hidden, row)) {
                 fail_row(row, "the value ", int32_t{values[row]}, " has no label in ",
-                         quoted(column.type->name()),
+                         in_quotes(column.type->name()),
                          "; the option arrow_numbers=raw exports it as it is stored");
             }
             to[row] = std::max(number, 0);

@@ -47,12 +47,12 @@ void BatchImporter::match_header(const Block &header) {
     }
     for (size_t i = 0; i < used.size(); i++) {
         if (!used[i])
-            fail(CHN_ERR_TYPE, "the Arrow field ", quoted(source_.children[i].name),
+            fail(CHN_ERR_TYPE, "the Arrow field ", in_quotes(source_.children[i].name),
                  " has no column to go into");
     }
     for (size_t i = 0; i < fields.size(); i++) {
         if (!fields[i]) {
-            fail(CHN_ERR_TYPE, "the Arrow data has no field for the column ", quoted(header.names[i]),
+            fail(CHN_ERR_TYPE, "the Arrow data has no field for the column ", in_quotes(header.names[i]),
                  "; to give it its default, leave it out of the insert's columns");
         }
         targets_.push_back({header.names[i], header.columns[i].type, *fields[i]});

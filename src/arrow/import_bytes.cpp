@@ -30,7 +30,7 @@ void import_labels(const Slice &slice, Column &column) {
             return type.enum_entries[i].label;
         });
         if (entry == KeyIndex::absent)
-            fail(CHN_ERR_VALUE, quoted(label), " is not a label of ", quoted(type.name()));
+            fail(CHN_ERR_VALUE, in_quotes(label), " is not a label of ", in_quotes(type.name()));
         std::memcpy(to, &type.enum_entries[entry].value, type.width);
     });
 }

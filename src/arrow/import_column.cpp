@@ -122,7 +122,7 @@ Slice list_elements(const Importing &importing, const Slice &slice, Column &colu
 
 void refuse_nulls(const Slice &slice, const Type &type) {
     if (const std::optional<size_t> row = slice.first_null()) {
-        fail_row(*row, quoted(type.name()), " is not Nullable, so it cannot hold NULL");
+        fail_row(*row, in_quotes(type.name()), " is not Nullable, so it cannot hold NULL");
     }
 }
 
@@ -139,14 +139,14 @@ void import_tuple(const Importing &importing, const Slice &slice, Column &column
     if (source.kind != SourceKind::structure) fail_conversion(source, *column.type);
     if (source.children.size() != type.children.size()) {
         fail(CHN_ERR_TYPE, "a struct of ", source.children.size(), " fields cannot be converted to ",
-             quoted(type.name()));
+             in_quotes(type.name()));
     }
     by_position = by_position || type.child_names.empty() || has_numbered_fields(source);
     const std::vector<std::optional<size_t>> named = match_fields(type.child_names, source);
     for (size_t i = 0; i < type.children.size(); i++) {
         if (!by_position && !named[i]) {
-            fail(CHN_ERR_TYPE, "the struct has no field ", quoted(type.child_names[i]), " for ",
-                 quoted(type.name()));
+            fail(CHN_ERR_TYPE, "the struct has no field ", in_quotes(type.child_names[i]), " for ",
+                 in_quotes(type.name()));
         }
         column.children[i] =
             import_column(importing, slice.field(by_position ? i : *named[i]), type.children[i]);

@@ -83,7 +83,7 @@ uint32_t member_for(const Importing &importing, const Slice &values, const Colum
     if (possible.empty()) fail_conversion(values.source(), *variant.type);
     if (possible.size() > 1) {
         fail(CHN_ERR_TYPE, "Arrow's ", values.source().description, " suits several types of ",
-             quoted(variant.type->name()),
+             in_quotes(variant.type->name()),
              ": cast it to one, or give a union whose fields are named after the types");
     }
     return possible[0];
@@ -110,7 +110,7 @@ void add_alternative(const Importing &importing, const Alternative &given, std::
     }
     Column &child = column.children[member];
     if (child.rows != 0)
-        fail(CHN_ERR_TYPE, "two Arrow fields both stand for the type ", quoted(child.type->name()));
+        fail(CHN_ERR_TYPE, "two Arrow fields both stand for the type ", in_quotes(child.type->name()));
     child = in_child([&](size_t i) { return given.rows[i]; },
                      [&] { return import_column(importing, given.values, child.type); });
 

@@ -56,9 +56,9 @@ auto in_column(std::string_view name, uint64_t first_row, Convert &&convert) {
     try {
         return convert();
     } catch (const RowError &error) {
-        fail(error.status, "row ", first_row + error.row, ", column ", quoted(name), ": ", error.message);
+        fail(error.status, "row ", first_row + error.row, ", column ", in_quotes(name), ": ", error.message);
     } catch (const Error &error) {
-        fail(error.status, "column ", quoted(name), ": ", error.message);
+        fail(error.status, "column ", in_quotes(name), ": ", error.message);
     }
 }
 

@@ -73,7 +73,7 @@ constexpr KnownFormat known_formats[] = {
 };
 
 [[noreturn]] void fail_schema(const Source &source, std::string_view problem) {
-    fail(CHN_ERR_FORMAT, "the Arrow field ", quoted(source.name), " (", source.description, ") ", problem);
+    fail(CHN_ERR_FORMAT, "the Arrow field ", in_quotes(source.name), " (", source.description, ") ", problem);
 }
 
 std::vector<int32_t> format_numbers(const Source &source, std::string_view text) {
@@ -130,8 +130,8 @@ void parse_format(Source &source, std::string_view format) {
     const auto *known = std::find_if(std::begin(known_formats), std::end(known_formats),
                                      [head](const KnownFormat &other) { return other.format == head; });
     if (known == std::end(known_formats)) {
-        fail(CHN_ERR_UNSUPPORTED, "the Arrow field ", quoted(source.name), " has the unknown format ",
-             quoted(format));
+        fail(CHN_ERR_UNSUPPORTED, "the Arrow field ", in_quotes(source.name), " has the unknown format ",
+             in_quotes(format));
     }
     source.kind = known->kind;
     source.description = known->description;
@@ -189,7 +189,7 @@ Source parse_schema(const ArrowSchema &schema) {
 }
 
 void fail_conversion(const Source &source, const Type &type) {
-    fail(CHN_ERR_TYPE, "Arrow's ", source.description, " cannot be converted to ", quoted(type.name()));
+    fail(CHN_ERR_TYPE, "Arrow's ", source.description, " cannot be converted to ", in_quotes(type.name()));
 }
 
 } // namespace chn::arrow

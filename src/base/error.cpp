@@ -27,7 +27,7 @@ std::string printable(std::string_view text) {
     return shown;
 }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
     constexpr size_t longest = 200;
     std::string shown = "'";
     for (const char letter : printable(text.substr(0, longest))) {

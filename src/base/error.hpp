@@ -63,7 +63,7 @@ template <class... Parts>
 std::string printable(std::string_view text);
 
 // Someone else's text for a message: in quotes, on one line, and shortened if it is long.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 // Two hex digits after "0x".
 std::string hex_byte(uint8_t byte);

@@ -31,7 +31,8 @@ std::string_view after_prefix(std::string_view name) {
 }
 
 [[noreturn]] void fail_unknown_option(std::string_view name) {
-    fail(CHN_ERR_OPTION, "there is no option ", quoted(name), "; a server setting is written setting.NAME");
+    fail(CHN_ERR_OPTION, "there is no option ", in_quotes(name),
+         "; a server setting is written setting.NAME");
 }
 
 } // namespace
@@ -81,7 +82,7 @@ void Options::set(std::string_view name, std::string_view value) {
 std::string Options::get(std::string_view name) const {
     if (has_setting_prefix(name)) {
         const auto found = std::ranges::find(settings, after_prefix(name), &Setting::name);
-        if (found == settings.end()) fail(CHN_ERR_OPTION, quoted(name), " has not been set");
+        if (found == settings.end()) fail(CHN_ERR_OPTION, in_quotes(name), " has not been set");
         return found->value;
     }
     const OptionRow *row = find_option(name);

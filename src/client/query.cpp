@@ -143,7 +143,7 @@ void Query::set(std::string_view name, std::string_view value) {
     if (set_prefixed_setting(request.settings, name, value)) return;
     const QueryOption *option = std::ranges::find(query_options, name, &QueryOption::name);
     if (option == std::end(query_options)) {
-        fail(CHN_ERR_OPTION, "there is no query option ", quoted(name),
+        fail(CHN_ERR_OPTION, "there is no query option ", in_quotes(name),
              "; a server setting is written setting.NAME");
     }
     naming_option(name, [&] { option->set(*this, value); });

@@ -98,7 +98,7 @@ void apply_pair(std::string_view pair, Options &options) {
     if (is_option_name(key)) {
         options.set(key, value);
     } else if (key.starts_with("chn.")) {
-        fail(CHN_ERR_OPTION, "this version of the library has no option ", quoted(key));
+        fail(CHN_ERR_OPTION, "this version of the library has no option ", in_quotes(key));
     } else {
         put_setting(options.settings, {key, value});
     }

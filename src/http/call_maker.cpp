@@ -88,14 +88,14 @@ void check_request(const Request &request) {
     refuse_over_http(!request.forwarded_jwt.empty(), "a forwarded JWT");
     refuse_over_http(request.is_insert && !request.tables.empty(), "external tables with an insert's rows");
     if (!request.raw_format.empty() && !ascii::is_identifier(request.raw_format)) {
-        fail(CHN_ERR_OPTION, quoted(request.raw_format), " is not the name of a format");
+        fail(CHN_ERR_OPTION, in_quotes(request.raw_format), " is not the name of a format");
     }
     for (const Setting &setting : request.settings) {
         const auto is_named = [&](std::string_view field) {
             return ascii::same_letters(setting.name, field);
         };
         if (setting.name.starts_with("param_") || std::ranges::any_of(reserved_fields, is_named)) {
-            fail(CHN_ERR_OPTION, "over HTTP, ", quoted(setting.name), " cannot be sent as a setting");
+            fail(CHN_ERR_OPTION, "over HTTP, ", in_quotes(setting.name), " cannot be sent as a setting");
         }
     }
     for (const NamedBlock &table : request.tables) {

@@ -44,14 +44,14 @@ void Download::open(const ResponseHead &head) {
 
     const std::string_view encoding = head.field("Content-Encoding");
     if (!encoding.empty() && !ascii::same_letters(encoding, "identity")) {
-        fail(CHN_ERR_HTTP, "the response has the Content-Encoding ", quoted(encoding),
+        fail(CHN_ERR_HTTP, "the response has the Content-Encoding ", in_quotes(encoding),
              ", which is not supported: use the option compression");
     }
     const std::string_view format = head.field("X-ClickHouse-Format");
     const bool has_other_bytes =
         !format.empty() && !ascii::same_letters(format, "Native") && !ascii::same_letters(format, "Null");
     if (head.status == 200 && !expected_.raw && has_other_bytes) {
-        fail(CHN_ERR_UNSUPPORTED, "the query chose the format ", quoted(format),
+        fail(CHN_ERR_UNSUPPORTED, "the query chose the format ", in_quotes(format),
              ", whose bytes are not blocks: leave that choice out, or set raw_format");
     }
     if (expected_.compressed) frames_.emplace(config_.limits, config_.memory, config_.compression->threads);

@@ -184,14 +184,14 @@ bool FramingDecoder::take_json_line(std::string_view line, Input &payload) {
     if (line.empty()) return false;
     const Json packet = parse_json(line);
     const Json *name = packet.find("packet");
-    if (name == nullptr) fail(CHN_ERR_PROTOCOL, "a line is not a framing packet: ", quoted(line));
+    if (name == nullptr) fail(CHN_ERR_PROTOCOL, "a line is not a framing packet: ", in_quotes(line));
     const chn_packet_kind kind = packet_kind_named(name->text);
     if (kind == 0) return false;
 
     const Json *content = packet.find(holds_payload(kind) ? "data" : packet_names[kind]);
     const bool is_string = holds_payload(kind) || kind == CHN_PACKET_EXCEPTION;
     if (content == nullptr || is_string != (content->kind == Json::Kind::string)) {
-        fail(CHN_ERR_PROTOCOL, "a ", name->text, " packet lacks its content: ", quoted(line));
+        fail(CHN_ERR_PROTOCOL, "a ", name->text, " packet lacks its content: ", in_quotes(line));
     }
     kind_ = kind;
     json_.clear();
@@ -212,7 +212,7 @@ void FramingDecoder::add_payload(std::string_view encoded, Input &payload) {
     }
     const std::optional<std::string> bytes = decode_base64(encoded);
     if (!bytes)
-        fail(CHN_ERR_PROTOCOL, "a ", packet_names[kind_], " packet has bad base64 at ", quoted(encoded));
+        fail(CHN_ERR_PROTOCOL, "a ", packet_names[kind_], " packet has bad base64 at ", in_quotes(encoded));
     payload.feed(as_bytes(*bytes));
 }
 

@@ -38,8 +38,8 @@ std::vector<BlockPtr> find_layout(Bytes body, Revision asked, const Limits &limi
             if (!blocks.empty()) return blocks;
         }
     }
-    fail(CHN_ERR_PROTOCOL,
-         "the answer to the first query is not the Native block that was asked for: ", quoted(as_text(body)));
+    fail(CHN_ERR_PROTOCOL, "the answer to the first query is not the Native block that was asked for: ",
+         in_quotes(as_text(body)));
 }
 
 const Column *column_named(const Block &block, std::string_view name) {

@@ -225,7 +225,7 @@ void HttpSession::end_stage(int32_t mask) {
 void HttpSession::end_query(int32_t mask) {
     QueryState &state = reply_->state();
     if (insert_ && state.header == nullptr) {
-        fail(CHN_ERR_TYPE, "the table's description lacks one of the columns ", quoted(insert_->columns));
+        fail(CHN_ERR_TYPE, "the table's description lacks one of the columns ", in_quotes(insert_->columns));
     }
     if (insert_ && !(state.end_sent && exchanges_.is_drained())) {
         fail(CHN_ERR_PROTOCOL, "the server ended the query before it had all of its rows");

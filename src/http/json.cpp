@@ -103,7 +103,7 @@ Json parse_json(std::string_view text) {
     const rapidjson::ParseResult result = reader.Parse<flags>(stream, builder);
     // RapidJSON takes a NUL for the end of the text.
     if (result.IsError() || stream.Tell() != text.size()) {
-        fail(CHN_ERR_PROTOCOL, "malformed JSON in ", quoted(text), ": ",
+        fail(CHN_ERR_PROTOCOL, "malformed JSON in ", in_quotes(text), ": ",
              result.IsError() ? rapidjson::GetParseError_En(result.Code()) : "it holds a NUL byte");
     }
     return builder.take();

@@ -37,7 +37,7 @@ Error redirect_error(const ResponseHead &head) {
     std::string_view location = head.field("Location");
     location = ascii::take_until(location, '?');
     if (location.find('@') != std::string_view::npos) location.remove_prefix(location.rfind('@') + 1);
-    return {CHN_ERR_HTTP, concat("HTTP status ", head.status_text(), " redirects to ", quoted(location),
+    return {CHN_ERR_HTTP, concat("HTTP status ", head.status_text(), " redirects to ", in_quotes(location),
                                  ", and redirects are not followed: connect to that address")};
 }
 
@@ -74,7 +74,7 @@ Error error_from_refusal(const ResponseHead &head, Bytes body) {
         message += " comes from something other than ClickHouse, as it has no X-ClickHouse- header";
     }
     if (head.field("Content-Type").starts_with("text/html")) message += ", with an HTML page";
-    if (!gist_of(text).empty()) message += concat(": ", quoted(gist_of(text)));
+    if (!gist_of(text).empty()) message += concat(": ", in_quotes(gist_of(text)));
     return http_status_error(head, message);
 }
 

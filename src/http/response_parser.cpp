@@ -69,7 +69,7 @@ std::string_view ResponseHead::field(std::string_view name) const {
 }
 
 std::string ResponseHead::status_text() const {
-    return concat(status, " ", quoted(reason));
+    return concat(status, " ", in_quotes(reason));
 }
 
 ResponseParser::ResponseParser() : beast_(std::make_unique<Beast>()) {}
@@ -91,7 +91,7 @@ ResponseParser::Parsed ResponseParser::parse_head(Bytes bytes) {
     if (!std::string_view("HTTP/").starts_with(text.substr(0, 5))) {
         const bool is_tls = bytes[0] == 21 || bytes[0] == 22;
         fail(CHN_ERR_PROTOCOL, is_tls ? "this port speaks TLS: use https://"
-                                      : concat("the reply is not HTTP: it starts with ", quoted(text)));
+                                      : concat("the reply is not HTTP: it starts with ", in_quotes(text)));
     }
     const size_t end = text.find("\r\n\r\n", scanned_);
     if (interim_bytes_ + std::min(end, text.size()) > max_head_bytes - 4) {

@@ -2,6 +2,7 @@
 
 // What HTTP must learn from SQL, where the native protocol's server would have told or not cared.
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>

@@ -19,7 +19,7 @@ Number counter_from(std::string_view text) {
     if (text.empty()) return number;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     if (error != std::errc() || end != text.data() + text.size()) {
-        fail(CHN_ERR_PROTOCOL, "a packet has ", quoted(text), " in place of a number");
+        fail(CHN_ERR_PROTOCOL, "a packet has ", in_quotes(text), " in place of a number");
     }
     return number;
 }
@@ -34,7 +34,7 @@ constexpr size_t whole_seconds_size = std::string_view("YYYY-MM-DD hh:mm:ss").si
 
 uint32_t utc_seconds_from(std::string_view text) {
     if (text.size() < whole_seconds_size) {
-        fail(CHN_ERR_PROTOCOL, "a packet has ", quoted(text), " in place of a time");
+        fail(CHN_ERR_PROTOCOL, "a packet has ", in_quotes(text), " in place of a time");
     }
     const auto part = [&](size_t start, size_t size) {
         return counter_from<uint32_t>(text.substr(start, size));

@@ -158,7 +158,7 @@ StateLayout state_layout(const Type &type) {
     std::transform(arguments.begin(), arguments.end(), arguments.begin(), bare_argument);
     std::optional<StateLayout> layout = function_layout(name, arguments, type.state_version);
     if (!layout) {
-        fail(CHN_ERR_UNSUPPORTED, "the state of the aggregate function ", quoted(type.function),
+        fail(CHN_ERR_UNSUPPORTED, "the state of the aggregate function ", in_quotes(type.function),
              type.state_version == 0 ? "" : concat(" (version ", type.state_version, ")"),
              " has a layout that is not known; select finalizeAggregation(column) or use -Merge instead");
     }

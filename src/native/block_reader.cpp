@@ -10,8 +10,8 @@ namespace chn {
 namespace {
 
 void name_failed_column(Error &error, std::string_view name, const Type *type) {
-    const std::string of_type = type != nullptr ? concat(" of type ", quoted(type->name())) : "";
-    error.message = concat("column ", quoted(name), of_type, ": ", error.message);
+    const std::string of_type = type != nullptr ? concat(" of type ", in_quotes(type->name())) : "";
+    error.message = concat("column ", in_quotes(name), of_type, ": ", error.message);
 }
 
 // Starting a task costs more than reading a few bytes. So the usual cases are taken on the spot if they are

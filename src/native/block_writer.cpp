@@ -25,7 +25,7 @@ std::string list_names(const Block &block) {
     constexpr size_t most_shown = 20;
     std::string list;
     for (size_t i = 0; i < block.names.size() && i < most_shown; i++) {
-        list += concat(i == 0 ? "" : ", ", quoted(block.names[i]));
+        list += concat(i == 0 ? "" : ", ", in_quotes(block.names[i]));
     }
     return block.names.size() > most_shown ? list + ", ..." : list;
 }
@@ -50,7 +50,7 @@ Task<> write_block(Output &out, OutgoingBlock outgoing, Format format, Encodings
         try {
             co_await write_column(writing, block.columns[i], *type);
         } catch (Error &error) {
-            error.message = concat("column ", quoted(block.names[i]), ": ", error.message);
+            error.message = concat("column ", in_quotes(block.names[i]), ": ", error.message);
             throw;
         }
     }
@@ -78,21 +78,21 @@ OutgoingBlock match_schema(BlockPtr block, const Block &schema) {
         const std::string &name = outgoing.block->names[i];
         const auto found = unmatched.find(name);
         if (found == unmatched.end()) {
-            fail(CHN_ERR_TYPE, "the block has a column ", quoted(name), ", but the insert takes ",
+            fail(CHN_ERR_TYPE, "the block has a column ", in_quotes(name), ", but the insert takes ",
                  list_names(schema));
         }
-        if (!found->second) fail(CHN_ERR_TYPE, "the block has the column ", quoted(name), " twice");
+        if (!found->second) fail(CHN_ERR_TYPE, "the block has the column ", in_quotes(name), " twice");
         const TypePtr &given = outgoing.block->columns[i].type;
         const Type &wanted = *found->second;
         if (!interchangeable(*given, wanted) && !interchangeable(*without_low_cardinality(given), wanted)) {
-            fail(CHN_ERR_TYPE, "column ", quoted(name), " has the type ", quoted(given->name()),
-                 ", but the insert takes ", quoted(wanted.name()));
+            fail(CHN_ERR_TYPE, "column ", in_quotes(name), " has the type ", in_quotes(given->name()),
+                 ", but the insert takes ", in_quotes(wanted.name()));
         }
         outgoing.types.push_back(std::move(found->second));
     }
     for (const std::string &name : schema.names) {
         if (!unmatched[name]) continue;
-        fail(CHN_ERR_TYPE, "the block lacks the column ", quoted(name),
+        fail(CHN_ERR_TYPE, "the block lacks the column ", in_quotes(name),
              "; to have the server fill in its default, leave it out of the insert's columns");
     }
     return outgoing;

@@ -91,7 +91,7 @@ void check_dynamic_member(const Type &type) {
         type.kind == CHN_KIND_LOW_CARDINALITY && type.children[0]->kind == CHN_KIND_NULLABLE;
     if (nullable_keys || type.kind == CHN_KIND_NULLABLE || type.kind == CHN_KIND_NOTHING ||
         type.layout == CHN_LAYOUT_VARIANT) {
-        fail(CHN_ERR_FORMAT, "a Dynamic cannot hold the type ", quoted(type.name()));
+        fail(CHN_ERR_FORMAT, "a Dynamic cannot hold the type ", in_quotes(type.name()));
     }
 }
 
@@ -118,7 +118,7 @@ Task<> read_dynamic_prefix(Reading &reading, Column &column, ReadPlan &plan) {
     if (!plan.flattened) sort_listed_types(types);
     for (size_t i = 0; i < count; i++) {
         if (column.dynamic_child(types[i]) != i) {
-            fail(CHN_ERR_FORMAT, "a Dynamic lists the type ", quoted(types[i]->name()), " twice");
+            fail(CHN_ERR_FORMAT, "a Dynamic lists the type ", in_quotes(types[i]->name()), " twice");
         }
     }
     if (!plan.flattened) {

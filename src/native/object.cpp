@@ -78,7 +78,7 @@ void sort_shared_paths(Column &object, Budget &budget) {
     const Column &paths = shared.children[0].children[0];
     for (size_t entry = 0; entry < paths.rows && object.path_count() != 0; entry++) {
         if (object.find_path(paths.string_at(entry))) {
-            fail(CHN_ERR_FORMAT, "the JSON path ", quoted(paths.string_at(entry)),
+            fail(CHN_ERR_FORMAT, "the JSON path ", in_quotes(paths.string_at(entry)),
                  " is both listed and shared");
         }
     }
@@ -93,7 +93,7 @@ void sort_shared_paths(Column &object, Budget &budget) {
         uint64_t *last = order.data() + shared.end(row);
         std::sort(first, last, less);
         if (const uint64_t *twin = std::adjacent_find(first, last, same); twin != last) {
-            fail(CHN_ERR_FORMAT, "a JSON value has the path ", quoted(paths.string_at(*twin)), " twice");
+            fail(CHN_ERR_FORMAT, "a JSON value has the path ", in_quotes(paths.string_at(*twin)), " twice");
         }
     }
     shared.children[0] = take_rows(shared.children[0], order, budget);
@@ -116,7 +116,7 @@ Task<> read_object_prefix(Reading &reading, Column &column, ReadPlan &plan) {
     for (size_t i = 0; i < count; i++) {
         const std::string path =
             co_await in.string("a JSON path's length", "max_string_bytes", reading.limits.max_string_bytes);
-        if (column.find_path(path)) fail(CHN_ERR_FORMAT, "a JSON lists the path ", quoted(path), " twice");
+        if (column.find_path(path)) fail(CHN_ERR_FORMAT, "a JSON lists the path ", in_quotes(path), " twice");
         reading.budget.charge(sizeof(Column) + path.size());
         column.add_dynamic_path(path);
     }

@@ -166,7 +166,7 @@ Task<> ValueReader::read_object(Column &column, size_t depth) {
         const std::optional<size_t> typed = column.find_path(path);
         Column &holder = typed ? column.children[*typed] : entries.children[1];
         if (typed && holder.rows != column.rows) {
-            fail(CHN_ERR_FORMAT, "a JSON value has the path ", quoted(path), " twice");
+            fail(CHN_ERR_FORMAT, "a JSON value has the path ", in_quotes(path), " twice");
         }
         if (!try_read(holder)) co_await read(holder, depth + 1);
         if (typed) continue;

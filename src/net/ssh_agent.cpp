@@ -62,7 +62,7 @@ private:
     using Clock = std::chrono::steady_clock;
 
     [[noreturn]] void fail_with(int cause) const {
-        fail(CHN_ERR_OPTION, "cannot use the SSH agent at ", quoted(path_), ": ",
+        fail(CHN_ERR_OPTION, "cannot use the SSH agent at ", in_quotes(path_), ": ",
              std::generic_category().message(cause));
     }
 
@@ -75,7 +75,7 @@ private:
         const auto spent = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - started_);
         const int64_t left = timeout_ms_ == 0 ? INT_MAX : timeout_ms_ - spent.count();
         if (left <= 0) {
-            fail(CHN_ERR_TIMEOUT, "the SSH agent at ", quoted(path_), " did not sign in ", timeout_ms_,
+            fail(CHN_ERR_TIMEOUT, "the SSH agent at ", in_quotes(path_), " did not sign in ", timeout_ms_,
                  " ms (handshake_timeout_ms)");
         }
         pollfd watched{socket_, readiness, 0};
@@ -98,13 +98,14 @@ std::string sign_with_ssh_agent(const std::string &socket_path, const SshPublicK
     agent.write(
         ssh_string(concat(agent_sign_request, ssh_string(key.blob), ssh_string(data), ssh_number(flags))));
 
-    const Error garbled(CHN_ERR_OPTION, concat(quoted(socket_path), " does not answer as an SSH agent does"));
+    const Error garbled(CHN_ERR_OPTION,
+                        concat(in_quotes(socket_path), " does not answer as an SSH agent does"));
     const uint32_t size = SshReader(agent.read(sizeof(uint32_t)), garbled).number();
     if (size > max_agent_reply_bytes) throw Error(garbled);
     const std::string bytes = agent.read(size);
     SshReader reply(bytes, garbled);
     if (reply.take(1)[0] != agent_sign_response) {
-        fail(CHN_ERR_OPTION, "the SSH agent at ", quoted(socket_path), " would not sign with the ",
+        fail(CHN_ERR_OPTION, "the SSH agent at ", in_quotes(socket_path), " would not sign with the ",
              printable(key.type), " key of ssh_key_file: add it with ssh-add, or unlock the agent");
     }
     return std::string(reply.string());

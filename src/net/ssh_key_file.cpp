@@ -23,10 +23,10 @@ std::string read_ssh_file(const std::string &path, std::string_view role) {
     if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
     if (!file || std::ferror(file.get()) != 0) {
         const std::string cause = std::generic_category().message(errno);
-        fail(CHN_ERR_OPTION, "cannot read ", role, " ", quoted(path), ": ", cause);
+        fail(CHN_ERR_OPTION, "cannot read ", role, " ", in_quotes(path), ": ", cause);
     }
     if (text.size() > max_ssh_file_bytes) {
-        fail(CHN_ERR_OPTION, role, " ", quoted(path), " is too large for a key: over ", max_ssh_file_bytes,
+        fail(CHN_ERR_OPTION, role, " ", in_quotes(path), " is too large for a key: over ", max_ssh_file_bytes,
              " bytes");
     }
     return text;
@@ -34,7 +34,7 @@ std::string read_ssh_file(const std::string &path, std::string_view role) {
 
 // `armoured` starts after the first line. The layout is that of OpenSSH's PROTOCOL.key.
 SshKey parse_openssh_key(std::string_view armoured, const std::string &path) {
-    const Error damaged(CHN_ERR_OPTION, concat("the key in ssh_key_file ", quoted(path), " is damaged"));
+    const Error damaged(CHN_ERR_OPTION, concat("the key in ssh_key_file ", in_quotes(path), " is damaged"));
     const size_t end = armoured.find(openssh_end);
     const std::optional<std::string> bytes = ssh_from_base64(armoured.substr(0, end));
     if (end == std::string_view::npos || !bytes) throw Error(damaged);
@@ -75,7 +75,7 @@ SshKey read_ssh_key_file(const std::string &path) {
     std::optional<SshPublicKey> public_key = parse_ssh_public_key(
         is_pem ? read_ssh_file(path + ".pub", "the public half of an encrypted or unsupported key,") : text);
     if (!public_key) {
-        fail(CHN_ERR_OPTION, "ssh_key_file ", quoted(is_pem ? path + ".pub" : path),
+        fail(CHN_ERR_OPTION, "ssh_key_file ", in_quotes(is_pem ? path + ".pub" : path),
              " holds no key in a format that ssh-keygen writes");
     }
     return {std::move(*public_key), nullptr};

@@ -36,7 +36,7 @@ public:
         const char *usual_agent = secure_getenv("SSH_AUTH_SOCK");
         if (usual_agent == nullptr || *usual_agent == '\0') {
             fail(CHN_ERR_OPTION, "only an unencrypted RSA or ECDSA private key can sign from a file, so ",
-                 quoted(options_.key_file), " needs an SSH agent: set ssh_agent_socket or SSH_AUTH_SOCK");
+                 in_quotes(options_.key_file), " needs an SSH agent: set ssh_agent_socket or SSH_AUTH_SOCK");
         }
         options_.agent_socket = usual_agent;
     }
@@ -68,7 +68,7 @@ private:
 
         // The server would only say that the login failed.
         const Error malformed(CHN_ERR_CALLBACK,
-                              concat("the signing callback must give the name ", quoted(algorithm),
+                              concat("the signing callback must give the name ", in_quotes(algorithm),
                                      " and the signature, each after its 32-bit length"));
         if (size > blob.size()) throw Error(malformed);
         blob.resize(size);

@@ -279,9 +279,9 @@ private:
         tell(MBEDTLS_X509_BADCERT_EXPIRED, "has expired");
         tell(MBEDTLS_X509_BADCERT_FUTURE, "is not valid yet (check this machine's clock)");
         tell(MBEDTLS_X509_BADCERT_CN_MISMATCH,
-             concat("is not for the name ", quoted(name_), " (see tls_server_name)"));
+             concat("is not for the name ", in_quotes(name_), " (see tls_server_name)"));
         tell(MBEDTLS_X509_BADCERT_NOT_TRUSTED,
-             concat("is not trusted: no authority in ", quoted(context_->roots_file()),
+             concat("is not trusted: no authority in ", in_quotes(context_->roots_file()),
                     " signed it (see tls_ca_file)"));
         tell(MBEDTLS_X509_BADCERT_BAD_MD | MBEDTLS_X509_BADCERT_BAD_PK | MBEDTLS_X509_BADCERT_BAD_KEY,
              "has a weak key or signature");
@@ -310,7 +310,7 @@ private:
             cause = "it shares no TLS version or cipher suite with us, or requires a client certificate "
                     "(tls_cert_file)";
         } else if (alert == MBEDTLS_SSL_ALERT_MSG_UNRECOGNIZED_NAME) {
-            cause = concat("it does not serve the name ", quoted(name_), " (see tls_server_name)");
+            cause = concat("it does not serve the name ", in_quotes(name_), " (see tls_server_name)");
         }
         return concat(cause, " [alert ", alert, "]");
     }

@@ -53,7 +53,7 @@ void require_tls_file(std::string_view option, const std::string &path) {
     const bool readable = access(path.c_str(), R_OK) == 0 && stat(path.c_str(), &status) == 0;
     if (readable && !S_ISDIR(status.st_mode)) return;
     const std::string cause = std::generic_category().message(readable ? EISDIR : errno);
-    fail(CHN_ERR_TLS, "cannot read ", option, " ", quoted(path), ": ", cause);
+    fail(CHN_ERR_TLS, "cannot read ", option, " ", in_quotes(path), ": ", cause);
 }
 
 void load_certificates(mbedtls_x509_crt *chain, std::string_view option, const std::string &path) {
@@ -61,7 +61,8 @@ void load_certificates(mbedtls_x509_crt *chain, std::string_view option, const s
     // A positive result counts certificates of a bundle that were skipped, which is usual.
     const int code = mbedtls_x509_crt_parse_file(chain, path.c_str());
     if (code < 0) {
-        fail(CHN_ERR_TLS, option, " ", quoted(path), " holds no usable certificate: ", tls_error_text(code));
+        fail(CHN_ERR_TLS, option, " ", in_quotes(path),
+             " holds no usable certificate: ", tls_error_text(code));
     }
 }
 
@@ -99,16 +100,16 @@ void TlsContext::load_client_certificate(const TlsOptions &options) {
     const char *password = options.key_password.empty() ? nullptr : options.key_password.c_str();
     const int code = mbedtls_pk_parse_keyfile(key_.get(), path.c_str(), password CHN_KEY_RANDOM);
     if (code == MBEDTLS_ERR_PK_PASSWORD_REQUIRED || code == MBEDTLS_ERR_PK_PASSWORD_MISMATCH) {
-        fail(CHN_ERR_TLS, "the key in ", quoted(path), " is encrypted, and tls_key_password is ",
+        fail(CHN_ERR_TLS, "the key in ", in_quotes(path), " is encrypted, and tls_key_password is ",
              password == nullptr ? "not set" : "wrong");
     }
     if (code != 0) {
-        fail(CHN_ERR_TLS, quoted(path), " holds no RSA or ECDSA key that mbedTLS " MBEDTLS_VERSION_STRING,
+        fail(CHN_ERR_TLS, in_quotes(path), " holds no RSA or ECDSA key that mbedTLS " MBEDTLS_VERSION_STRING,
              " can read (see tls_key_file and tls_key_password): ", tls_error_text(code));
     }
     if (mbedtls_pk_check_pair(&certificate_.get()->pk, key_.get() CHN_KEY_RANDOM) != 0) {
-        fail(CHN_ERR_TLS, "the key in ", quoted(path), " does not belong to the certificate in ",
-             quoted(options.cert_file));
+        fail(CHN_ERR_TLS, "the key in ", in_quotes(path), " does not belong to the certificate in ",
+             in_quotes(options.cert_file));
     }
     check_tls_setup(mbedtls_ssl_conf_own_cert(config_.get(), certificate_.get(), key_.get()));
     has_client_certificate_ = true;

@@ -26,8 +26,8 @@ void check_against_header(const Block &block, const Block &header) {
         const Type &type = *block.columns[i].type;
         const Type &announced = *header.columns[i].type;
         if (&type == &announced || interchangeable(type, announced)) continue;
-        fail(CHN_ERR_PROTOCOL, "the server sent column ", quoted(header.names[i]), " as ",
-             quoted(type.name()), " after announcing it as ", quoted(announced.name()));
+        fail(CHN_ERR_PROTOCOL, "the server sent column ", in_quotes(header.names[i]), " as ",
+             in_quotes(type.name()), " after announcing it as ", in_quotes(announced.name()));
     }
 }
 

@@ -21,7 +21,7 @@ const std::string &enum_label(const Type &type, const uint8_t *bytes) {
     const auto entry = std::partition_point(type.enum_entries.begin(), type.enum_entries.end(),
                                             [value](const EnumEntry &other) { return other.value < value; });
     if (entry == type.enum_entries.end() || entry->value != value) {
-        fail(CHN_ERR_VALUE, "the value ", value, " has no label in ", quoted(type.name()));
+        fail(CHN_ERR_VALUE, "the value ", value, " has no label in ", in_quotes(type.name()));
     }
     return entry->label;
 }
@@ -42,7 +42,7 @@ std::string_view Formatter::lines(const Block &block, size_t first, size_t count
             try {
                 value(block.columns[i], row, style_);
             } catch (Error &error) {
-                error.message = concat("column ", quoted(block.names[i]), ": ", error.message);
+                error.message = concat("column ", in_quotes(block.names[i]), ": ", error.message);
                 throw;
             }
         }

@@ -75,13 +75,13 @@ int32_t ZoneRules::offset_at(const std::string &zone, int64_t unix_seconds) cons
     if (zone == std::string_view("UTC")) return 0;
     if (function == nullptr) {
         if (zone.empty() || zone == "Etc/UTC") return 0;
-        fail(CHN_ERR_UNSUPPORTED, "the time zone ", quoted(zone),
+        fail(CHN_ERR_UNSUPPORTED, "the time zone ", in_quotes(zone),
              " needs a formatter that was given a zone callback");
     }
     int32_t offset = 0;
     if (function(context, zone.c_str(), unix_seconds, &offset) != CHN_OK) {
         fail(CHN_ERR_CALLBACK, "there are no rules for the ",
-             zone.empty() ? "default time zone" : "time zone " + quoted(zone));
+             zone.empty() ? "default time zone" : "time zone " + in_quotes(zone));
     }
     return offset;
 }

@@ -83,7 +83,7 @@ Task<TypePtr> read_geo_type(BinarySource &source) {
     for (const KindInfo &info : all_kinds()) {
         if (is_geo(info.kind) && info.name == name) co_return simple_type(info.kind);
     }
-    fail(CHN_ERR_UNSUPPORTED, "no type is known by the name ", quoted(name));
+    fail(CHN_ERR_UNSUPPORTED, "no type is known by the name ", in_quotes(name));
 }
 
 // The types whose payload starts with one type.

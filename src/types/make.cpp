@@ -23,11 +23,11 @@ void check_range(std::string_view what, uint64_t value, uint64_t lowest, uint64_
 void check_distinct(std::string_view what, std::vector<std::string_view> names) {
     std::sort(names.begin(), names.end());
     const auto repeat = std::adjacent_find(names.begin(), names.end());
-    if (repeat != names.end()) fail(CHN_ERR_TYPE, "the ", what, " ", quoted(*repeat), " is repeated");
+    if (repeat != names.end()) fail(CHN_ERR_TYPE, "the ", what, " ", in_quotes(*repeat), " is repeated");
 }
 
 [[noreturn]] void fail_nesting(const Type &child, std::string_view place) {
-    fail(CHN_ERR_TYPE, quoted(child.name()), " cannot be ", place);
+    fail(CHN_ERR_TYPE, in_quotes(child.name()), " cannot be ", place);
 }
 
 bool holds_nulls(const Type &type) {
@@ -250,7 +250,7 @@ void finish_json(Type &json) {
 
 void finish_function(Type &function) {
     if (!is_identifier(function.function)) {
-        fail(CHN_ERR_TYPE, quoted(function.function), " is not the name of an aggregate function");
+        fail(CHN_ERR_TYPE, in_quotes(function.function), " is not the name of an aggregate function");
     }
     if (function.kind != CHN_KIND_SIMPLE_AGGREGATE_FUNCTION) return;
     if (function.children.size() != 1)

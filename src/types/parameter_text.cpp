@@ -59,7 +59,7 @@ bool append_cast_number(FunctionParameter &out, std::string_view text, const Typ
     const bool is_signed = type.kind != CHN_KIND_UINT128 && type.kind != CHN_KIND_UINT256;
     WideInt value;
     if (!parse_scaled(text, type.scale, value) || !value.to_bytes(bytes, is_signed)) {
-        fail(CHN_ERR_TYPE, "the parameter ", quoted(text), " is not a ", type.name());
+        fail(CHN_ERR_TYPE, "the parameter ", in_quotes(text), " is not a ", type.name());
     }
     out.binary += as_text(bytes);
     return true;

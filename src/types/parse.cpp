@@ -207,7 +207,7 @@ private:
         } else if (same_word(text, "max_dynamic_paths")) {
             json.max_dynamic_paths = scanner_.unsigned_number();
         } else {
-            fail(CHN_ERR_TYPE, "JSON has no setting ", quoted(text));
+            fail(CHN_ERR_TYPE, "JSON has no setting ", in_quotes(text));
         }
     }
 
@@ -270,7 +270,7 @@ TypePtr parse_type(std::string_view text, const Limits &limits) {
         type->source_text = text;
         return type;
     } catch (Error &error) {
-        error.message = concat("the type ", quoted(text), ": ", error.message);
+        error.message = concat("the type ", in_quotes(text), ": ", error.message);
         throw;
     }
 }

@@ -53,7 +53,7 @@ bool TypeScanner::take(std::string_view symbol) {
 }
 
 void TypeScanner::expect(std::string_view symbol) {
-    if (!take(symbol)) fail_expected(quoted(symbol));
+    if (!take(symbol)) fail_expected(in_quotes(symbol));
 }
 
 bool TypeScanner::take_word(std::string_view expected) {
@@ -100,7 +100,8 @@ uint64_t TypeScanner::unsigned_number() {
 
 void TypeScanner::fail_expected(std::string_view what) {
     if (at_end()) fail(CHN_ERR_TYPE, "expected ", what, " at its end");
-    fail(CHN_ERR_TYPE, "expected ", what, " at byte ", at_ + 1, ", before ", quoted(text_.substr(at_, 20)));
+    fail(CHN_ERR_TYPE, "expected ", what, " at byte ", at_ + 1, ", before ",
+         in_quotes(text_.substr(at_, 20)));
 }
 
 std::string TypeScanner::unquote() {

@@ -81,7 +81,7 @@ Spelling scan_spelling(TypeScanner &scanner) {
         word = "CHAR";
 
     const std::optional<Spelling> spelling = find_spelling(word);
-    if (!spelling) fail(CHN_ERR_UNSUPPORTED, "no type is known by the name ", quoted(word));
+    if (!spelling) fail(CHN_ERR_UNSUPPORTED, "no type is known by the name ", in_quotes(word));
     if (spelling->kind == CHN_KIND_FLOAT64 && spelling->takes_length) scanner.take_word("PRECISION");
     if ((spelling->takes_length || spelling->kind == CHN_KIND_FIXED_STRING) &&
         lists_word("CHAR CHARACTER NCHAR BINARY", word)) {

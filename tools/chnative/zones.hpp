@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cctz/time_zone.h>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>

@@ -158,9 +158,9 @@ void set_slot_offsets(Slot &slot, GivenBuffer given, size_t rows) {
 Slot &add_slot_child(Slot &slot, std::string_view name) {
     if (slot.layout == CHN_LAYOUT_OBJECT) {
         if (slot.find_child(name) != KeyIndex::absent)
-            fail(CHN_ERR_VALUE, "the path ", quoted(name), " has a slot");
+            fail(CHN_ERR_VALUE, "the path ", in_quotes(name), " has a slot");
         if (is_skipped_path(*slot.stored, name))
-            fail(CHN_ERR_VALUE, "the type skips the path ", quoted(name));
+            fail(CHN_ERR_VALUE, "the type skips the path ", in_quotes(name));
         return *slot.children[slot.add_dynamic_path(name)];
     }
     if (!slot.is_dynamic()) {
@@ -168,7 +168,7 @@ Slot &add_slot_child(Slot &slot, std::string_view name) {
     }
     const TypePtr type = parse_type(name, Limits{});
     if (slot.find_child(type->name()) != KeyIndex::absent) {
-        fail(CHN_ERR_VALUE, "the type ", quoted(type->name()), " has a slot");
+        fail(CHN_ERR_VALUE, "the type ", in_quotes(type->name()), " has a slot");
     }
     return *slot.children[slot.add_dynamic_type(type)];
 }

@@ -39,7 +39,7 @@ size_t Builder::byte_size() const {
 }
 
 std::string Builder::place(size_t column) const {
-    return concat("column ", quoted(names_[column]));
+    return concat("column ", in_quotes(names_[column]));
 }
 
 bool Builder::row_is_begun() const {

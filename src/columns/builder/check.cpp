@@ -85,12 +85,12 @@ void check_shared_paths(const Column &object, size_t row) {
     for (size_t entry = shared.start(row); entry < shared.end(row); entry++) {
         const std::string_view path = paths.string_at(entry);
         if (entry > shared.start(row) && path <= paths.string_at(entry - 1)) {
-            fail(CHN_ERR_VALUE, "the shared path ", quoted(path), " is repeated or out of order");
+            fail(CHN_ERR_VALUE, "the shared path ", in_quotes(path), " is repeated or out of order");
         }
         if (object.find_path(path))
-            fail(CHN_ERR_VALUE, "the shared path ", quoted(path), " has a slot of its own");
+            fail(CHN_ERR_VALUE, "the shared path ", in_quotes(path), " has a slot of its own");
         if (shared.children[0].children[1].discriminator_at(entry) == null_discriminator) {
-            fail(CHN_ERR_VALUE, "the shared path ", quoted(path), " is NULL: leave it out");
+            fail(CHN_ERR_VALUE, "the shared path ", in_quotes(path), " is NULL: leave it out");
         }
     }
 }

@@ -74,7 +74,7 @@ bool store_integer(const Type &type, const WideInt &whole, uint8_t *to) {
 }
 
 [[noreturn]] void fail_to_hold(const Number &number, const Type &type) {
-    if (is_enum(type)) fail(CHN_ERR_VALUE, number.text(), " is not a value of ", quoted(type.name()));
+    if (is_enum(type)) fail(CHN_ERR_VALUE, number.text(), " is not a value of ", in_quotes(type.name()));
     fail_range(number.text(), type);
 }
 

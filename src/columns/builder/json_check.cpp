@@ -23,7 +23,7 @@ public:
 
 private:
     [[noreturn]] void refuse(std::string_view expected) const {
-        fail(CHN_ERR_VALUE, quoted(text_), " is not a JSON object: expected ", expected, " at byte ", at_);
+        fail(CHN_ERR_VALUE, in_quotes(text_), " is not a JSON object: expected ", expected, " at byte ", at_);
     }
 
     char peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }

@@ -52,7 +52,7 @@ std::optional<Number> Number::parse(std::string_view text) {
         for (; zeros > 0; zeros--) fits &= number.digits.multiply_add(10, 0);
         fits &= number.digits.multiply_add(10, static_cast<uint64_t>(letter - '0'));
     }
-    if (!fits) fail(CHN_ERR_VALUE, quoted(whole_text), " is out of range: no type has that many digits");
+    if (!fits) fail(CHN_ERR_VALUE, in_quotes(whole_text), " is out of range: no type has that many digits");
     return number.shifted(zeros);
 }
 

@@ -49,7 +49,7 @@ public:
 private:
     [[noreturn]] void refuse() const { refuse(" is not a valid "); }
     [[noreturn]] void refuse(std::string_view reason) const {
-        fail(CHN_ERR_VALUE, quoted(text_), reason, type_.name());
+        fail(CHN_ERR_VALUE, in_quotes(text_), reason, type_.name());
     }
 
     bool take(char letter) {

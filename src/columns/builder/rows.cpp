@@ -36,7 +36,7 @@ void decide_json_form(Slot &object, Slot::JsonForm form) {
 }
 
 [[noreturn]] void fail_repeated_path(std::string_view path) {
-    fail(CHN_ERR_VALUE, "the path ", quoted(path), " is given twice");
+    fail(CHN_ERR_VALUE, "the path ", in_quotes(path), " is given twice");
 }
 
 } // namespace
@@ -157,7 +157,7 @@ void RowWriter::put_other_text(std::string_view text) {
             holder.index.find(text, KeyIndex::hash(text),
                               [&type](size_t i) -> std::string_view { return type.enum_entries[i].label; });
         if (entry == KeyIndex::absent)
-            fail(CHN_ERR_VALUE, quoted(text), " is not a label of ", quoted(type.name()));
+            fail(CHN_ERR_VALUE, in_quotes(text), " is not a label of ", in_quotes(type.name()));
         return put_string(slot,
                           {reinterpret_cast<const char *>(&type.enum_entries[entry].value), type.width});
     }
@@ -219,7 +219,7 @@ void RowWriter::path(std::string_view path) {
     if (open_ == nullptr || open_->layout != CHN_LAYOUT_OBJECT) {
         fail(CHN_ERR_MISUSE, "a path belongs directly inside an open JSON object");
     }
-    if (next_ != nullptr) fail(CHN_ERR_MISUSE, "the path before ", quoted(path), " has no value");
+    if (next_ != nullptr) fail(CHN_ERR_MISUSE, "the path before ", in_quotes(path), " has no value");
     Slot &object = *open_;
     size_t child = object.find_child(path);
     if (child == KeyIndex::absent && object.first_uses.size() < object.stored->max_dynamic_paths &&

@@ -73,7 +73,7 @@ size_t Slot::insert_named(std::unique_ptr<Slot> child, std::string_view child_na
 
 size_t Slot::add_dynamic_type(TypePtr child_type) {
     if (can_be_null(*child_type)) {
-        fail(CHN_ERR_TYPE, "a Dynamic cannot hold the type ", quoted(child_type->name()),
+        fail(CHN_ERR_TYPE, "a Dynamic cannot hold the type ", in_quotes(child_type->name()),
              ": it has a NULL of its own, so name the value's own type");
     }
     auto child = std::make_unique<Slot>(child_type, memory, this, column_number);

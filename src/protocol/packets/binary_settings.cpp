@@ -13,7 +13,7 @@ namespace {
 SettingType known_setting_type(std::string_view name, Revision server) {
     const std::optional<SettingType> type = binary_setting_type(name, server);
     if (!type) {
-        fail(CHN_ERR_UNSUPPORTED, "the setting ", quoted(name), " cannot be sent: before revision ",
+        fail(CHN_ERR_UNSUPPORTED, "the setting ", in_quotes(name), " cannot be sent: before revision ",
              Revision(Gate::settings_as_strings).number(),
              " a value is encoded by its setting's type, and this one's is not known. If the name is right, "
              "use SET or a SETTINGS clause");
@@ -27,8 +27,8 @@ Number setting_number(const Setting &setting, std::string_view expected) {
     const char *end = setting.value.data() + setting.value.size();
     const auto [stop, problem] = std::from_chars(setting.value.data(), end, number);
     if (problem != std::errc() || stop != end) {
-        fail(CHN_ERR_OPTION, "the setting ", quoted(setting.name), " takes ", expected, ", not ",
-             quoted(setting.value));
+        fail(CHN_ERR_OPTION, "the setting ", in_quotes(setting.name), " takes ", expected, ", not ",
+             in_quotes(setting.value));
     }
     return number;
 }

@@ -17,7 +17,8 @@ void check_named_blocks(const std::vector<NamedBlock> &blocks, std::string_view 
     for (const NamedBlock &named : blocks) {
         require_name(named.name, owner);
         if (named.block->columns.empty()) {
-            fail(CHN_ERR_MISUSE, owner, " needs at least one column, and ", quoted(named.name), " has none");
+            fail(CHN_ERR_MISUSE, owner, " needs at least one column, and ", in_quotes(named.name),
+                 " has none");
         }
     }
 }
@@ -76,7 +77,7 @@ void check_query(const Request &request, Revision revision, Revision server) {
     if (request.current_roles) require_gate(revision, Gate::current_roles, "current roles");
     if (!request.forwarded_jwt.empty()) require_gate(revision, Gate::jwt_in_interserver, "forwarded JWTs");
     if (!request.raw_format.empty()) {
-        fail(CHN_ERR_UNSUPPORTED, "the format ", quoted(request.raw_format),
+        fail(CHN_ERR_UNSUPPORTED, "the format ", in_quotes(request.raw_format),
              " needs an HTTP connection: the native protocol carries only Native blocks");
     }
 }
