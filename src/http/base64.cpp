@@ -110,9 +110,9 @@ std::optional<std::string> decode_base64(std::string_view text) {
     if (last.empty()) return bytes;
     if (last.size() != 4 || last[3] != '=') return std::nullopt;
     const size_t padding = last[2] == '=' ? 2 : 1;
-    for (size_t i = 4 - padding; i < 4; i++) last[i] = 'A';
+    last.replace(4 - padding, padding, padding, 'A');
     if (decode_base64_groups(as_bytes(last), to + 3 * groups) != 1) return std::nullopt;
-    bytes.resize(bytes.size() - padding);
+    bytes.erase(bytes.size() - padding);
     return bytes;
 }
 

@@ -14,6 +14,8 @@ from servers.proxies import tinyproxy
 from support import ChnError, block_rows, blocks, call_with_status, chn, query_rows, query_value, schema
 from support.over_http import events_of, make_block, make_query, raw_output, rows_of
 
+pytestmark = pytest.mark.server  # some of these start their own
+
 ALL_BYTES = bytes(range(256))
 LATE_ERROR = "SELECT throwIf(number = 400000) + number FROM system.numbers"
 NO_ROWS = "SELECT number FROM numbers(5) WHERE sipHash64(number) = 1"

@@ -15,6 +15,8 @@ from support.cases import CASES, NOT_STORABLE, STORAGE_SETTINGS
 from support.client import eventually, quote
 from support.faults import Proxy
 
+pytestmark = pytest.mark.server  # some of these start their own
+
 PROGRAMS = ROOT / "examples" / "programs"
 LOGS = """CREATE TABLE logs (time DateTime DEFAULT now(), line JSON) ENGINE = MergeTree ORDER BY time
           SETTINGS non_replicated_deduplication_window = 1000"""

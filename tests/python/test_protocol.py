@@ -11,6 +11,8 @@ from servers import CLUSTER_SECRET, ENGINES, OLDEST, Server
 from support import ChnError, block_rows, chn, query_value, schema
 from support.exchanges import fails, make_query, records, run, run_insert, text_block
 
+pytestmark = pytest.mark.server  # some of these start their own
+
 COLUMNS = {"n": "UInt64", "s": "String"}
 TABLE = "CREATE TEMPORARY TABLE t (n UInt64, s String)"
 LOGIN = "<password/><networks><ip>127.0.0.1</ip></networks>"
