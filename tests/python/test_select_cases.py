@@ -9,6 +9,7 @@ from conftest import own_database
 from servers import MODERN, NEWEST
 from support import blocks, chn, ffi, schema
 from support.cases import CASES, NOT_STORABLE, STORAGE_SETTINGS, each_case
+from support.client import quote
 from support.text import result_text
 
 NEWEST_REVISION = 54492
@@ -65,7 +66,7 @@ def test_blocks_inserted_back_give_the_same_table(case, cases_db):
         if len(set(names)) < len(names):
             assert case.name == "duplicate-column-names"
             return
-        definition = ", ".join(f"{quote_name(name)} {type_}" for name, type_ in columns)
+        definition = ", ".join(f"{quote(name)} {type_}" for name, type_ in columns)
         cases_db.http(f"CREATE OR REPLACE TABLE copy ({definition}) ENGINE = Memory", **settings)
         with conn.insert("copy", None, 0) as insert:
             for block in data:
@@ -75,10 +76,6 @@ def test_blocks_inserted_back_give_the_same_table(case, cases_db):
     rows = sum(block.rows() for block in data)
     stored = cases_db.http("SELECT * FROM copy", **settings)
     assert sorted(stored.split(b"\n")[:-1]) == sorted(case.answer(cases_db).split(b"\n")[:rows])
-
-
-def quote_name(name):
-    return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
 
 
 @each_case

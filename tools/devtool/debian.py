@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from devtool import provision
-from devtool.shell import ROOT, DevError, Word, run
+from devtool.shell import ROOT, DevError, Word, project_files, run
 from devtool.tally import Check, Tally
 
 OUTPUT = ROOT / "build-debian"
@@ -57,8 +57,7 @@ def _inside(root: Path, script: str) -> list[Word]:
 def _build(root: Path) -> None:
     source = root / "packages" / "libchnative"
     source.mkdir(parents=True)
-    files = run("git", "ls-files", "--cached", "--others", "--exclude-standard", capture=True).splitlines()
-    run("cp", "--archive", "--parents", *(name for name in files if os.path.lexists(ROOT / name)), source)
+    run("cp", "--archive", "--parents", *project_files(), source)
     enter = "cd /packages/libchnative"
     run(*_inside(root, f"{enter}; apt-get -qq update; {APT} build-dep ."), capture=True)
     build = _inside(root, f"{enter}; dpkg-buildpackage --no-sign 2>&1")

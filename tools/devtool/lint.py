@@ -6,7 +6,7 @@ from functools import partial
 
 from devtool import bindings, provision
 from devtool.builds import ASAN
-from devtool.shell import ROOT, DevError, run
+from devtool.shell import ROOT, DevError, project_files
 from devtool.tally import Check, Tally
 
 
@@ -21,17 +21,12 @@ def main(arguments: list[str]) -> int:
     return tally.finish()
 
 
-def _files(*patterns: str) -> list[str]:
-    listing = run(
-        "git", "ls-files", "--cached", "--others", "--exclude-standard", "--", *patterns, capture=True
-    )
-    return [name for name in listing.splitlines() if (ROOT / name).exists()]
-
-
 def _format() -> Iterator[Check]:
-    yield Check("clang-format", ["clang-format-19", "--dry-run", "-Werror", *_files("*.[ch]", "*.[ch]pp")])
+    yield Check(
+        "clang-format", ["clang-format-19", "--dry-run", "-Werror", *project_files("*.[ch]", "*.[ch]pp")]
+    )
     yield Check("ruff format", [provision.PYTHON, "-m", "ruff", "format", "--check"])
-    yield Check("gofmt", ["sh", "-c", '! gofmt -l "$@" 2>&1 | grep .', "gofmt", *_files("*.go")])
+    yield Check("gofmt", ["sh", "-c", '! gofmt -l "$@" 2>&1 | grep .', "gofmt", *project_files("*.go")])
 
 
 def _python() -> Iterator[Check]:
@@ -52,11 +47,11 @@ def _clang_tidy() -> Iterator[Check]:
     units = json.loads((ASAN.folder / "compile_commands.json").read_text())
     for name in sorted({unit["file"] for unit in units if unit["file"].endswith(".cpp")}, reverse=True):
         yield Check(name, ["clang-tidy-19", "--quiet", "-p", ASAN.folder, ASAN.folder / name])
-    for name in _files("tests/python/programs/*.cpp"):
+    for name in project_files("tests/python/programs/*.cpp"):
         yield Check(name, ["clang-tidy-19", "--quiet", name, "--", "-std=c++20", "-Iinclude"])
     # C parses quickly enough for the path-sensitive analyser as well.
     analyser = "--checks=clang-analyzer-core.*,clang-analyzer-unix.*"
-    for name in _files("*.c"):
+    for name in project_files("*.c"):
         yield Check(name, ["clang-tidy-19", "--quiet", analyser, name, "--", "-Iinclude"])
 
 

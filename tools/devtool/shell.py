@@ -43,6 +43,14 @@ def run(*command: Word, env: Mapping[str, str] | None = None, cwd: Path = ROOT, 
     return done.stdout or ""
 
 
+def project_files(*patterns: str) -> list[str]:
+    """The working tree's files, committed or not, without those that git ignores."""
+    listing = run(
+        "git", "ls-files", "--cached", "--others", "--exclude-standard", "--", *patterns, capture=True
+    )
+    return [name for name in listing.splitlines() if (ROOT / name).exists()]
+
+
 @contextmanager
 def exclusive(name: str) -> Iterator[None]:
     """Keeps other checkouts and test workers out of one part of the cache."""

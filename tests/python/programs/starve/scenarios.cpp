@@ -76,10 +76,11 @@ uint64_t mix(uint64_t sum, const chn_block *block) {
     return sum;
 }
 
-uint64_t read_result(chn_result *result) {
+template <class Source>
+uint64_t read_blocks(chn_status (*next)(Source *, chn_block **, chn_error **), Source *source) {
     for (uint64_t sum = 0;;) {
         HELD(block) block;
-        if (TWICE(chn_result_next_block, result, &block) == CHN_DONE) return sum;
+        if (TWICE(next, source, &block) == CHN_DONE) return sum;
         sum = mix(sum, block);
     }
 }
@@ -87,7 +88,7 @@ uint64_t read_result(chn_result *result) {
 uint64_t read_query(chn_conn *conn, const char *sql) {
     HELD(result) result;
     TWICE(chn_conn_query, conn, sql, &result);
-    return read_result(result);
+    return read_blocks(chn_result_next_block, result.handle);
 }
 
 uint64_t connect(const char *url, Begin begin) {
@@ -254,11 +255,7 @@ uint64_t file(const char *url, Begin begin) {
     size_t size = 0;
     const void *bytes = chn_writer_take(writer, &size);
     TWICE(chn_reader_new_memory, options, bytes, size, nullptr, nullptr, &reader);
-    for (uint64_t sum = 0;;) {
-        HELD(block) block;
-        if (TWICE(chn_reader_next, reader, &block) == CHN_DONE) return sum;
-        sum = mix(sum, block);
-    }
+    return read_blocks(chn_reader_next, reader.handle);
 }
 
 // Shows that the sweep notices a leak.
