@@ -1,7 +1,7 @@
 #include "guard.hpp"
 #include "handles.hpp"
 
-#include "columns/builder/builder.hpp"
+#include "builder/builder.hpp"
 #include "native/aggregate_state.hpp"
 #include "types/parse.hpp"
 

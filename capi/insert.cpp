@@ -1,7 +1,7 @@
 #include "client_handles.hpp"
 #include "guard.hpp"
 #include "handles.hpp"
-#include "protocol/sql_scan.hpp"
+#include "sql/sql_scan.hpp"
 
 #include <chnative/insert.h>
 

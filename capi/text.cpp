@@ -1,6 +1,6 @@
 #include "guard.hpp"
 #include "handles.hpp"
-#include "text/formatter.hpp"
+#include "values/formatter.hpp"
 
 using namespace chn;
 using namespace chn::capi;

@@ -4,8 +4,8 @@
 
 #include "http/download.hpp"
 #include "http/greeting.hpp"
-#include "http/statement.hpp"
 #include "http/telemetry.hpp"
+#include "sql/statement.hpp"
 
 #include <algorithm>
 #include <cstdlib>

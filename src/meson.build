@@ -1,7 +1,9 @@
 # A folder may use only those before it. Each sets `sources`, and is a library of its own so that a unity build
 # makes one unit of it.
 core_parts = []
-foreach folder : ['base', 'types', 'columns', 'compress', 'native', 'text', 'arrow', 'protocol', 'http', 'net', 'client']
+folders = ['base', 'types', 'sql', 'columns', 'values', 'builder', 'compress', 'native', 'arrow']
+folders += ['protocol', 'http', 'net', 'client']
+foreach folder : folders
   subdir(folder)
   if sources.length() > 0
     core_parts += static_library(

@@ -1,7 +1,7 @@
 #include "arrow/array_node.hpp"
 #include "arrow/row_error.hpp"
-#include "columns/builder/number.hpp"
-#include "columns/builder/parse_value.hpp"
+#include "values/number.hpp"
+#include "values/parse_value.hpp"
 
 namespace chn::arrow {
 namespace {

@@ -4,9 +4,9 @@
 #include "arrow/metadata.hpp"
 #include "arrow/row_error.hpp"
 #include "base/utf8.hpp"
-#include "columns/builder/key_index.hpp"
+#include "builder/key_index.hpp"
 #include "native/value_writer.hpp"
-#include "text/formatter.hpp"
+#include "values/formatter.hpp"
 
 namespace chn::arrow {
 namespace {

@@ -2,12 +2,12 @@
 
 #include "arrow/import_column.hpp"
 #include "arrow/metadata.hpp"
-#include "columns/builder/convert.hpp"
-#include "columns/builder/json_check.hpp"
-#include "columns/builder/key_index.hpp"
-#include "columns/builder/parse_value.hpp"
+#include "builder/key_index.hpp"
 #include "native/aggregate_state.hpp"
 #include "native/value_reader.hpp"
+#include "values/convert.hpp"
+#include "values/json_check.hpp"
+#include "values/parse_value.hpp"
 
 namespace chn::arrow {
 namespace {

@@ -3,8 +3,8 @@
 #include "arrow/import_column.hpp"
 
 #include "arrow/metadata.hpp"
-#include "columns/builder/buffers.hpp"
-#include "columns/builder/dictionary.hpp"
+#include "builder/buffers.hpp"
+#include "builder/dictionary.hpp"
 
 #include <map>
 #include <numeric>

@@ -2,8 +2,8 @@
 // fit that way, all are converted exactly, one by one, which also finds the row to blame.
 
 #include "arrow/import_column.hpp"
-#include "columns/builder/buffers.hpp"
-#include "columns/builder/convert.hpp"
+#include "builder/buffers.hpp"
+#include "values/convert.hpp"
 
 #include <charconv>
 #include <cmath>

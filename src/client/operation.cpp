@@ -1,6 +1,6 @@
 #include "client/operation.hpp"
 
-#include "protocol/sql_scan.hpp"
+#include "sql/sql_scan.hpp"
 
 namespace chn {
 namespace {

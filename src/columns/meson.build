@@ -1,16 +1,4 @@
 sources = files(
-  'builder/buffers.cpp',
-  'builder/builder.cpp',
-  'builder/check.cpp',
-  'builder/convert.cpp',
-  'builder/dictionary.cpp',
-  'builder/json_check.cpp',
-  'builder/key_index.cpp',
-  'builder/move_rows.cpp',
-  'builder/number.cpp',
-  'builder/parse_value.cpp',
-  'builder/rows.cpp',
-  'builder/slot.cpp',
   'column.cpp',
   'copy.cpp',
 )

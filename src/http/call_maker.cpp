@@ -2,7 +2,7 @@
 
 #include "http/ascii.hpp"
 #include "http/request_head.hpp"
-#include "protocol/sql_scan.hpp"
+#include "sql/sql_scan.hpp"
 #include "types/literals.hpp"
 
 namespace chn {

@@ -2,9 +2,9 @@
 
 #include "http/config.hpp"
 #include "http/greeting.hpp"
-#include "http/statement.hpp"
 #include "http/upload.hpp"
 #include "protocol/known_settings.hpp"
+#include "sql/statement.hpp"
 
 namespace chn {
 

@@ -13,7 +13,6 @@ sources = files(
   'request_head.cpp',
   'response_parser.cpp',
   'schema.cpp',
-  'statement.cpp',
   'telemetry.cpp',
   'tunnel.cpp',
   'upload.cpp',

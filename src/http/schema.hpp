@@ -2,8 +2,8 @@
 
 // Headers that HTTP does not send, made from what DESCRIBE answers.
 
-#include "http/statement.hpp"
 #include "protocol/session.hpp"
+#include "sql/statement.hpp"
 
 namespace chn {
 

@@ -2,8 +2,8 @@
 
 #include "base/error.hpp"
 #include "http/json.hpp"
-#include "types/calendar.hpp"
 #include "types/parse.hpp"
+#include "values/calendar.hpp"
 
 #include <charconv>
 

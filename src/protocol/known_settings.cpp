@@ -1,7 +1,7 @@
 #include "protocol/known_settings.hpp"
 
 #include "base/error.hpp"
-#include "protocol/sql_scan.hpp"
+#include "sql/sql_scan.hpp"
 
 #include <algorithm>
 

@@ -7,7 +7,6 @@ sources = files(
   'receiver.cpp',
   'reply.cpp',
   'sender.cpp',
-  'sql_scan.cpp',
   'packets/announcement_response.cpp',
   'packets/binary_settings.cpp',
   'packets/client_info.cpp',

@@ -1,7 +1,7 @@
 #include "protocol/reply.hpp"
 
 #include "protocol/packets/progress.hpp"
-#include "protocol/sql_scan.hpp"
+#include "sql/sql_scan.hpp"
 
 namespace chn {
 namespace {

@@ -16,10 +16,12 @@ LIBRARY = PREFIX / "lib" / "libchnative.so"
 LAYERS = [
     "base",
     "types",
+    "sql",
     "columns",
+    "values",
+    "builder",
     "compress",
     "native",
-    "text",
     "arrow",
     "protocol",
     "http",

@@ -1,7 +1,7 @@
-#include "columns/builder/convert.hpp"
+#include "values/convert.hpp"
 
 #include "base/error.hpp"
-#include "types/calendar.hpp"
+#include "values/calendar.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "columns/builder/slot.hpp"
+#include "builder/slot.hpp"
 
 namespace chn {
 

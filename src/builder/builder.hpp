@@ -1,9 +1,9 @@
 #pragma once
 
 #include "base/error.hpp"
+#include "builder/buffers.hpp"
+#include "builder/rows.hpp"
 #include "columns/block.hpp"
-#include "columns/builder/buffers.hpp"
-#include "columns/builder/rows.hpp"
 
 namespace chn {
 

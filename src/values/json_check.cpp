@@ -1,4 +1,4 @@
-#include "columns/builder/json_check.hpp"
+#include "values/json_check.hpp"
 
 #include "base/error.hpp"
 #include "base/utf8.hpp"

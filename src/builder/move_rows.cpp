@@ -1,4 +1,4 @@
-#include "columns/builder/rows.hpp"
+#include "builder/rows.hpp"
 #include "columns/copy.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "columns/builder/builder.hpp"
+#include "builder/builder.hpp"
 
 namespace chn {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "columns/builder/check.hpp"
-#include "columns/builder/convert.hpp"
-#include "columns/builder/slot.hpp"
+#include "builder/check.hpp"
+#include "builder/slot.hpp"
+#include "values/convert.hpp"
 
 #include <unordered_map>
 

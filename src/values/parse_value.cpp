@@ -1,9 +1,9 @@
-#include "columns/builder/parse_value.hpp"
+#include "values/parse_value.hpp"
 
 #include "base/error.hpp"
-#include "columns/builder/convert.hpp"
-#include "types/calendar.hpp"
 #include "types/name.hpp"
+#include "values/calendar.hpp"
+#include "values/convert.hpp"
 
 #include <algorithm>
 #include <arpa/inet.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "columns/builder/key_index.hpp"
+#include "builder/key_index.hpp"
 #include "columns/column.hpp"
 
 namespace chn {

@@ -1,4 +1,4 @@
-#include "text/escape.hpp"
+#include "values/escape.hpp"
 
 #include "base/error.hpp"
 #include "types/literals.hpp"

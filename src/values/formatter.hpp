@@ -1,7 +1,7 @@
 #pragma once
 
 #include "columns/block.hpp"
-#include "text/scalars.hpp"
+#include "values/scalars.hpp"
 
 namespace chn {
 

@@ -1,6 +1,6 @@
-#include "columns/builder/dictionary.hpp"
+#include "builder/dictionary.hpp"
 
-#include "columns/builder/rows.hpp"
+#include "builder/rows.hpp"
 
 namespace chn {
 

@@ -1,4 +1,4 @@
-#include "columns/builder/number.hpp"
+#include "values/number.hpp"
 
 #include "base/error.hpp"
 #include "types/literals.hpp"

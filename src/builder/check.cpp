@@ -1,8 +1,8 @@
-#include "columns/builder/check.hpp"
+#include "builder/check.hpp"
 
 #include "base/error.hpp"
-#include "columns/builder/convert.hpp"
-#include "columns/builder/json_check.hpp"
+#include "values/convert.hpp"
+#include "values/json_check.hpp"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
-#include "columns/builder/slot.hpp"
+#include "builder/slot.hpp"
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
-#include "columns/builder/convert.hpp"
-#include "columns/builder/dictionary.hpp"
+#include "builder/dictionary.hpp"
+#include "values/convert.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // A JSON column keeps flat dotted paths; its text nests them again.
 
-#include "text/escape.hpp"
-#include "text/formatter.hpp"
+#include "values/escape.hpp"
+#include "values/formatter.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
-#include "text/scalars.hpp"
+#include "values/scalars.hpp"
 
 #include "base/error.hpp"
-#include "types/calendar.hpp"
 #include "types/literals.hpp"
+#include "values/calendar.hpp"
 
 #include <charconv>
 

@@ -1,8 +1,8 @@
-#include "text/formatter.hpp"
+#include "values/formatter.hpp"
 
 #include "base/error.hpp"
-#include "text/escape.hpp"
 #include "types/literals.hpp"
+#include "values/escape.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
-#include "columns/builder/buffers.hpp"
+#include "builder/buffers.hpp"
 
 #include "base/error.hpp"
-#include "columns/builder/check.hpp"
-#include "columns/builder/dictionary.hpp"
+#include "builder/check.hpp"
+#include "builder/dictionary.hpp"
 #include "columns/copy.hpp"
 #include "types/parse.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/sql_scan.hpp"
+#include "sql/sql_scan.hpp"
 
 #include <algorithm>
 

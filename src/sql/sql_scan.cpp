@@ -1,6 +1,6 @@
-#include "protocol/sql_scan.hpp"
+#include "sql/sql_scan.hpp"
 
-#include "protocol/sql_tokens.hpp"
+#include "sql/sql_tokens.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
-#include "http/statement.hpp"
+#include "sql/statement.hpp"
 
-#include "http/ascii.hpp"
-#include "protocol/sql_tokens.hpp"
+#include "sql/sql_tokens.hpp"
+#include "types/name.hpp"
 
 namespace chn {
 namespace {
@@ -73,9 +73,8 @@ bool names_a_format(std::string_view word) {
         "Prometheus",   "Protobuf", "Raw",    "RowBinary",    "SQLInsert", "TSKV",      "TSV",
         "TabSeparated", "Template", "Values", "Vertical",     "XML",
     };
-    return std::ranges::any_of(families, [&](std::string_view family) {
-        return ascii::same_letters(word.substr(0, family.size()), family);
-    });
+    return std::ranges::any_of(
+        families, [&](std::string_view family) { return same_word(word.substr(0, family.size()), family); });
 }
 
 std::string unquoted_name(std::string_view token) {
@@ -134,7 +133,7 @@ std::optional<std::vector<std::string>> plain_names(std::string_view list) {
             if (token.data() == last_end) names.back() += token[0];
             names.back() += unquoted_name(token);
             last_end = token.data() + token.size();
-        } else if (token == "." || ascii::is_word(token[0])) {
+        } else if (token == "." || is_word_letter(token[0])) {
             names.back() += token;
         } else if (token != ",") {
             return std::nullopt;

@@ -1,9 +1,9 @@
-#include "columns/builder/rows.hpp"
+#include "builder/rows.hpp"
 
 #include "base/error.hpp"
-#include "columns/builder/json_check.hpp"
-#include "columns/builder/parse_value.hpp"
 #include "types/parse.hpp"
+#include "values/json_check.hpp"
+#include "values/parse_value.hpp"
 
 #include <algorithm>
 

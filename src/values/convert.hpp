@@ -2,8 +2,8 @@
 
 // Checked conversions into the fixed-width types. Each fails with CHN_ERR_VALUE.
 
-#include "columns/builder/number.hpp"
 #include "types/type.hpp"
+#include "values/number.hpp"
 
 namespace chn {
 

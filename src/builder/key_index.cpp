@@ -1,4 +1,4 @@
-#include "columns/builder/key_index.hpp"
+#include "builder/key_index.hpp"
 
 #include <algorithm>
 

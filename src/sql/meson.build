@@ -1,0 +1,4 @@
+sources = files(
+  'sql_scan.cpp',
+  'statement.cpp',
+)
