@@ -12,7 +12,7 @@ from bench.chart import bar_chart
 from bench.contenders import GO_PEERS, Contender, build_go_peer, build_ours
 from bench.runner import Runner
 from bench.suites import CODEC_NAMES, SUITES, Suites
-from bench.workloads import SERVER_PROFILE, SIZES, Workloads
+from bench.workloads import SERVER_CONFIG, SERVER_PROFILE, SIZES, Workloads
 from devtool import provision
 from devtool.shell import DevError, say
 from servers import NEWEST, Server, ServerError
@@ -30,7 +30,8 @@ def main(arguments: list[str]) -> int:
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 8192), most_files))
 
     complete = True
-    with Server(NEWEST, profile=SERVER_PROFILE) as server, tempfile.TemporaryDirectory() as folder:
+    server = Server(NEWEST, config=SERVER_CONFIG, profile=SERVER_PROFILE)
+    with server, tempfile.TemporaryDirectory() as folder:
         runner = Runner(Workloads(server, options.scale, Path(folder)), options.repeats, Path(folder))
         suites = Suites(runner, ours, rivals, options.workloads, options.compression)
         versions = [f"ClickHouse {server.sql('SELECT version()')}"]

@@ -19,7 +19,10 @@ SIZES = {
 }
 
 # Not every contender can send settings. One thread keeps the order of the rows the same for all of them.
+# Some give times with no zone, which are summed as UTC.
+SERVER_CONFIG = "<timezone>UTC</timezone>"
 SERVER_PROFILE = """
+    <session_timezone>UTC</session_timezone>
     <max_threads>1</max_threads>
     <default_format>TabSeparated</default_format>
     <network_compression_method>lz4</network_compression_method>

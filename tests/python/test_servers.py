@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from servers import PASSWORDS, ServerError
+from servers import OLDEST, PASSWORDS, SERVER_ZONE, SESSION_ZONE, Server, ServerError
 from servers.child import is_listening
 from support import ROOT
 
@@ -19,6 +19,20 @@ def test_engine_version_and_users(any_server):
     assert any_server.sql("SELECT version()", **alice).startswith(f"{any_server.engine}.")
     with pytest.raises(ServerError, match="password"):
         any_server.sql("SELECT 1", user="alice", password="wrong")
+
+
+def test_zones(any_server):
+    if any_server.engine == OLDEST:
+        assert any_server.sql("SELECT timezone()") == SERVER_ZONE
+    else:
+        assert any_server.sql("SELECT serverTimezone(), timezone()").split() == [SERVER_ZONE, SESSION_ZONE]
+
+
+@pytest.mark.server
+def test_a_server_of_ones_own_may_have_other_zones():
+    config, profile = "<timezone>Asia/Tokyo</timezone>", "<session_timezone>Asia/Seoul</session_timezone>"
+    with Server(config=config, profile=profile) as server:
+        assert server.sql("SELECT serverTimezone(), timezone()").split() == ["Asia/Tokyo", "Asia/Seoul"]
 
 
 def test_a_server_dies_with_its_parent(tmp_path):

@@ -3,7 +3,7 @@
 from servers.child import Child, free_ports
 from servers.endpoint import Endpoint, ServerError
 from servers.engines import ENGINES, MODERN, NEWEST, OLDEST
-from servers.server import CLUSTER_SECRET, PASSWORDS, Server, cluster
+from servers.server import CLUSTER_SECRET, PASSWORDS, SERVER_ZONE, SESSION_ZONE, Server, cluster
 from servers.standard import standard_server, standard_servers
 
 __all__ = [
@@ -13,6 +13,8 @@ __all__ = [
     "NEWEST",
     "OLDEST",
     "PASSWORDS",
+    "SERVER_ZONE",
+    "SESSION_ZONE",
     "Child",
     "Endpoint",
     "Server",

@@ -1,5 +1,6 @@
 """A server of one's own: its configuration and its life."""
 
+import re
 import shutil
 import signal
 import tempfile
@@ -13,6 +14,10 @@ from servers.engines import NEWEST, OLDEST, launch_command
 
 PASSWORDS = {"default": "", "alice": "wonder land"}
 CLUSTER_SECRET = "s3cret"
+# With UTC everywhere, a time taken in the wrong zone would look right. These two change their clocks on
+# different days. 18.16 has no session zone.
+SERVER_ZONE = "America/New_York"
+SESSION_ZONE = "Europe/Berlin"
 CHUNKED_MODES = ("chunked", "notchunked", "chunked_optional", "notchunked_optional")
 
 
@@ -22,6 +27,8 @@ class Server(Endpoint):
     `send` and `recv` are the server's chunked modes. `config`, `users` and `profile` are XML to add to
     config.xml, to the list of users and to the default profile. `access` is XML for other profiles, quotas
     and roles, by the name of their list. Changes take effect at the next start.
+
+    A `timezone` in `config` replaces SERVER_ZONE, and a `session_timezone` in `profile` SESSION_ZONE.
     """
 
     def __init__(
@@ -66,10 +73,13 @@ class Server(Endpoint):
             return
         self.kill()
         root = "yandex" if self.engine == OLDEST else "clickhouse"
-        (self.folder / "config.xml").write_text(f"<{root}>{self._config_xml()}</{root}>\n")
+        config = self._config_xml()
+        (self.folder / "config.xml").write_text(f"<{root}>{config}</{root}>\n")
         (self.folder / "users.xml").write_text(f"<{root}>{self._users_xml()}</{root}>\n")
         command, env = launch_command(self.engine)
-        self._child = Child(command, self.folder, [self.tcp_port, self.http_port], env)
+        # chDB ignores that element, and takes the zone of its process.
+        zone = re.findall(r"<timezone>(.*?)</timezone>", config)[0]
+        self._child = Child(command, self.folder, [self.tcp_port, self.http_port], env | {"TZ": zone})
 
     def stop(self) -> None:
         """Ends the server with SIGTERM."""
@@ -112,7 +122,7 @@ class Server(Endpoint):
             <users_config>{self.folder}/users.xml</users_config>
             <logger><level>warning</level><async>false</async><log>{self.folder}/server.log</log></logger>
             <memory_worker_period_ms>5000</memory_worker_period_ms>
-            <timezone>UTC</timezone>
+            <timezone>{SERVER_ZONE}</timezone>
             <mark_cache_size>268435456</mark_cache_size>
             <interactive>1</interactive>
             <proto_caps><send>{self.send}</send><recv>{self.recv}</recv></proto_caps>
@@ -132,8 +142,11 @@ class Server(Endpoint):
             </{name}>"""
             for name, password in PASSWORDS.items()
         )
+        profile = self.profile
+        if self.engine != OLDEST and "<session_timezone" not in profile:
+            profile += f"<session_timezone>{SESSION_ZONE}</session_timezone>"
         return f"""
-            <profiles><default>{self.profile}</default>{self.access.get("profiles", "")}</profiles>
+            <profiles><default>{profile}</default>{self.access.get("profiles", "")}</profiles>
             <quotas><default/>{self.access.get("quotas", "")}</quotas>
             <roles>{self.access.get("roles", "")}</roles>
             <users>{users}{self.users}</users>
