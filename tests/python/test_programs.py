@@ -157,7 +157,7 @@ def test_copier_takes_odd_names_and_computed_columns_from_an_old_server(copy_tab
             pairs Nested(k String, v Nullable(Int8))) ENGINE = MergeTree ORDER BY n""")
         source.sql(f"INSERT INTO {table} SELECT number, 9, 99, ['k'], [1] FROM system.numbers LIMIT 1000")
         assert copy_table(source.url(), db.url(), "a.b ` c").stdout == b"1000 rows copied\n"
-        everything = f"(SELECT *, twice, other FROM {table})"
+        everything = f"(SELECT n, day, toUInt32(at), pairs.k, pairs.v, twice, other FROM {table})"
         assert sorted_rows(db, everything) == sorted_rows(source, everything)
 
 

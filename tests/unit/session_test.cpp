@@ -55,7 +55,8 @@ protected:
 };
 
 TEST_P(RealSession, ReadsBackWhatItInserts) {
-    EXPECT_TRUE(talk.session().server().time_zone.ends_with("UTC"));
+    const std::string zone = talk.session().server().time_zone;
+    EXPECT_EQ(talk.query("SELECT toUInt64(timezone() = '" + zone + "')").numbers(), std::vector<uint64_t>{1});
     EXPECT_EQ(talk.session().server().chunked_receive, GetParam().chunked);
     talk.query(create_table);
     talk.insert("INSERT INTO t VALUES", {counting_block(0, 150'000), counting_block(150'000, 1)});
