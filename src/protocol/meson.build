@@ -7,6 +7,7 @@ sources = files(
   'receiver.cpp',
   'reply.cpp',
   'sender.cpp',
+  'server_codes.cpp',
   'packets/announcement_response.cpp',
   'packets/binary_settings.cpp',
   'packets/client_info.cpp',

@@ -95,6 +95,17 @@ def test_every_status_has_its_name():
     assert chn.status_name(-1000) == "an unknown status"
 
 
+def test_every_server_code_has_the_servers_name(server):
+    rows = server.sql("SELECT errorCodeToName(toInt32(number)) FROM numbers(3000)").split("\n")
+    assert [chn.exception_code_name(code) for code in range(3000)] == [name or None for name in rows]
+    assert chn.exception_code_name(60) == "UNKNOWN_TABLE"
+
+
+@pytest.mark.parametrize("code", [-1, -(2**31), 2**16 + 60, 2**31 - 1])
+def test_an_unknown_server_code_has_no_name(code):
+    assert chn.exception_code_name(code) is None
+
+
 def test_a_selector_of_a_later_release_gives_nothing(server):
     conn = chn.connect(server.url())
     result = conn.query("SELECT 1")

@@ -13,6 +13,7 @@
   freeze                        add new symbols and names to the ABI baseline; see docs/compatibility.md
   reference                     rewrite docs/api and the table of docs/options.md from their sources
   rust-sys                      rewrite the declarations of the chnative-sys crate from the headers
+  server-codes                  rewrite the names of server error codes from the newest test server
   servers start|stop|status     keep one set of test servers running between test runs
   servers run [OPTION]...       run one server until Ctrl-C, or while a command runs
 
@@ -26,7 +27,7 @@ import sys
 from collections.abc import Callable
 
 import servers.command
-from devtool import freeze, fuzz, lint, provision, reference, rust_sys, testing
+from devtool import freeze, fuzz, lint, provision, reference, rust_sys, server_codes, testing
 from devtool.builds import MAIN
 from devtool.shell import ROOT, DevError, run
 from servers import NEWEST, Server
@@ -73,6 +74,7 @@ COMMANDS: dict[str, Callable[[list[str]], int]] = {
     "freeze": freeze.main,
     "reference": reference.main,
     "rust-sys": rust_sys.main,
+    "server-codes": server_codes.main,
     "servers": servers.command.main,
 }
 
