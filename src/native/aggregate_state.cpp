@@ -15,7 +15,10 @@ public:
     StateCopier(ValueReader &reader, Buffer &out, size_t depth) : reader_(reader), out_(out), depth_(depth) {}
 
     Task<> copy_all(const StateLayout &layout) {
+        // A layout can nest as deeply as a type, so it counts towards the depth of the values in it.
+        depth_++;
         for (const StatePiece &piece : layout) co_await copy(piece);
+        depth_--;
     }
 
 private:
@@ -26,6 +29,7 @@ private:
         case varuint: return copy_counted(0);
         case string: return copy_counted(1);
         case value: return copy_value(piece.type);
+        case paths: return copy_paths(*piece.type);
         case optional: return copy_flagged(piece.inner, true);
         case nullable: return copy_flagged(piece.inner, false);
         case repeated: return copy_repeated(piece.inner);
@@ -64,8 +68,24 @@ private:
     // Only decoding tells where a value ends.
     Task<> copy_value(const TypePtr &type) {
         Column scratch(type, out_.memory());
-        co_await reader_.read(scratch, depth_ + 1);
+        co_await reader_.read(scratch, depth_);
         append_value(out_, scratch, 0);
+    }
+
+    // Decoding the whole would sort its typed paths, and so change the state's bytes.
+    Task<> copy_paths(const Type &json) {
+        const std::vector<std::string> &typed = json.child_names;
+        const uint64_t count = co_await copy_count();
+        for (uint64_t i = 0; i < count; i++) {
+            const uint64_t size = co_await copy_count();
+            co_await copy_items(size, 1);
+            const std::string_view path = as_text(out_.bytes().last(size));
+            const auto found = std::lower_bound(typed.begin(), typed.end(), path);
+            const bool is_typed = found != typed.end() && *found == path;
+            const TypePtr &type = is_typed ? json.children[static_cast<size_t>(found - typed.begin())]
+                                           : simple_type(CHN_KIND_DYNAMIC);
+            co_await copy_value(type);
+        }
     }
 
     Task<> copy_flagged(const StateLayout &inner, bool present_when_set) {

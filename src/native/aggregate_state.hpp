@@ -19,6 +19,7 @@ struct StatePiece {
         varuint,     // a count
         string,      // a VarUInt length and its bytes
         value,       // a single value of `type`
+        paths,       // a single value of the JSON `type`, with its paths in the order they came
         optional,    // a flag byte and, unless it is 0, `inner`
         nullable,    // a flag byte and, if it is 0, `inner`
         repeated,    // a VarUInt count of `inner`
