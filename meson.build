@@ -2,7 +2,7 @@ project(
   'chnative',
   'c',
   'cpp',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'Apache-2.0',
   meson_version: '>=0.63',
   default_options: ['c_std=c99', 'cpp_std=c++20', 'warning_level=2', 'buildtype=release'],
@@ -25,7 +25,9 @@ foreach name : ['mbedtls', 'mbedx509', 'mbedcrypto']
   found = dependency(name, method: 'pkg-config', required: false)
   mbedtls += found.found() ? found : cpp.find_library(name)
 endforeach
-system_libraries = [libuv, lz4, zstd, threads, mbedtls]
+# Nor does cctz.
+cctz = cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')
+system_libraries = [libuv, lz4, zstd, threads, mbedtls, cctz]
 
 public_includes = include_directories('include', 'bindings/cpp')
 core_includes = include_directories('include', 'src')

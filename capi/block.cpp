@@ -59,10 +59,14 @@ const char *chn_block_column_name(const chn_block *block, size_t index, size_t *
     return text_result(index < chn_block_column_count(block) ? &block->block->names[index] : nullptr, size);
 }
 
+size_t chn_block_find_column(const chn_block *block, const char *name, size_t size) {
+    return guard_value(
+               [&] { return required(block, "block").block->find(text_argument(name, size, "name")); })
+        .value_or(SIZE_MAX);
+}
+
 size_t chn_block_bytes(const chn_block *block) {
-    size_t bytes = 0;
-    for (size_t i = 0; i < chn_block_column_count(block); i++) bytes += block->block->columns[i].byte_size();
-    return bytes;
+    return block != nullptr ? block->block->byte_size() : 0;
 }
 
 void chn_block_info(const chn_block *block, int32_t *is_overflows, int32_t *bucket,
@@ -94,6 +98,10 @@ const chn_type *chn_column_type(const chn_column *column) {
 
 size_t chn_column_rows(const chn_column *column) {
     return column != nullptr ? from_handle(column)->rows : 0;
+}
+
+const char *chn_column_time_zone(const chn_column *column, size_t *size) {
+    return text_result(column != nullptr ? &from_handle(column)->time_zone() : nullptr, size);
 }
 
 size_t chn_column_width(const chn_column *column) {

@@ -1,8 +1,7 @@
+#include "builder_handle.hpp"
 #include "guard.hpp"
 #include "handles.hpp"
 
-#include "builder/builder.hpp"
-#include "native/aggregate_state.hpp"
 #include "types/parse.hpp"
 
 #include <chnative/builder.h>
@@ -10,15 +9,18 @@
 using namespace chn;
 using namespace chn::capi;
 
-struct chn_builder {
-    Builder builder{check_aggregate_state};
-};
-
 namespace {
 
 template <class Step>
 chn_status row_step(chn_builder *builder, chn_error **error, Step &&step) {
     return guard(error, [&] { required(builder, "builder").builder.in_row(step); });
+}
+
+chn_status put_bytes(chn_builder *builder, const void *bytes, size_t size, Value::Kind kind,
+                     chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) {
+        row.put_bytes(text_argument(static_cast<const char *>(bytes), size, "bytes"), kind);
+    });
 }
 
 chn_slot *slot_handle(Slot *slot, Builder *owner) {
@@ -43,11 +45,7 @@ GivenBuffer given_buffer(const void *data, chn_release_fn release, void *context
 chn_status chn_builder_new(const chn_block *header, chn_builder **builder, chn_error **error) {
     return guard(error, [&] {
         chn_builder *&result = output(builder, "builder");
-        auto made = std::make_unique<chn_builder>();
-        for (size_t i = 0; header != nullptr && i < header->block->columns.size(); i++) {
-            made->builder.add_column(header->block->names[i], header->block->columns[i].type);
-        }
-        result = made.release();
+        result = new chn_builder(header != nullptr ? header->block.get() : nullptr);
     });
 }
 
@@ -90,7 +88,8 @@ void chn_builder_reset(chn_builder *builder) {
 }
 
 void chn_builder_free(chn_builder *builder) {
-    delete builder;
+    // A parameter's builder is its query's to free.
+    if (builder != nullptr && !builder->builder.takes_parameters()) delete builder;
 }
 
 chn_status chn_builder_put_null(chn_builder *builder, chn_error **error) {
@@ -113,10 +112,48 @@ chn_status chn_builder_put_text(chn_builder *builder, const char *text, size_t s
     return row_step(builder, error, [=](RowWriter &row) { row.put_text(text_argument(text, size, "text")); });
 }
 
-chn_status chn_builder_put_raw(chn_builder *builder, const void *bytes, size_t size, chn_error **error) {
+chn_status chn_builder_put_default(chn_builder *builder, chn_error **error) {
+    return row_step(builder, error, [](RowWriter &row) { row.put({Value::Kind::column_default}); });
+}
+
+chn_status chn_builder_put_bool(chn_builder *builder, int32_t value, chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) { row.put(Value::of_bool(value != 0)); });
+}
+
+chn_status chn_builder_put_number(chn_builder *builder, const char *digits, size_t size, chn_error **error) {
     return row_step(builder, error, [=](RowWriter &row) {
-        row.put_raw(as_bytes(text_argument(static_cast<const char *>(bytes), size, "bytes")));
+        row.put(Value::of_digits(text_argument(digits, size, "digits")));
     });
+}
+
+chn_status chn_builder_put_bytes(chn_builder *builder, const void *bytes, size_t size, chn_error **error) {
+    return put_bytes(builder, bytes, size, Value::Kind::bytes, error);
+}
+
+chn_status chn_builder_put_uuid(chn_builder *builder, const void *bytes, chn_error **error) {
+    return put_bytes(builder, bytes, simple_type(CHN_KIND_UUID)->width, Value::Kind::uuid, error);
+}
+
+chn_status chn_builder_put_raw(chn_builder *builder, const void *bytes, size_t size, chn_error **error) {
+    return put_bytes(builder, bytes, size, Value::Kind::raw, error);
+}
+
+chn_status chn_builder_put_time(chn_builder *builder, int64_t count, chn_unit unit, int32_t nanoseconds,
+                                int32_t utc_offset, chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) {
+        row.put({Value::Kind::moment, Moment::of(count, unit, nanoseconds, utc_offset)});
+    });
+}
+
+chn_status chn_builder_put_duration(chn_builder *builder, int64_t count, chn_unit unit, int32_t nanoseconds,
+                                    chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) {
+        row.put({Value::Kind::duration, Duration::of(count, unit, nanoseconds)});
+    });
+}
+
+chn_status chn_builder_open_shape(chn_builder *builder, chn_shape shape, chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &row) { row.open_shape(shape); });
 }
 
 chn_status chn_builder_open(chn_builder *builder, chn_error **error) {
@@ -181,5 +218,12 @@ chn_status chn_slot_set_offsets(chn_slot *slot, const void *offsets, size_t rows
     return guard(error, [&] {
         GivenBuffer given = given_buffer(offsets, release, context);
         change_slot(slot, [&](Slot &target) { set_slot_offsets(target, std::move(given), rows); });
+    });
+}
+
+chn_status chn_slot_set_column(chn_slot *slot, const chn_block *block, size_t column, chn_error **error) {
+    return guard(error, [&] {
+        change_slot(slot,
+                    [&](Slot &target) { set_slot_column(target, required(block, "block").block, column); });
     });
 }

@@ -2,6 +2,7 @@
 
 // The handles of connections and of what runs on them.
 
+#include "builder_handle.hpp"
 #include "client/connection.hpp"
 
 struct chn_cancel {
@@ -15,6 +16,8 @@ struct chn_conn {
 
 struct chn_query {
     chn::Query query;
+    std::unique_ptr<chn_builder> parameter{};                       // made at the first chn_query_param
+    mutable std::optional<std::vector<std::string>> marker_names{}; // found when they are first asked for
 };
 
 struct chn_result {

@@ -1,3 +1,4 @@
+#include "client/tables.hpp"
 #include "client/url.hpp"
 #include "client_handles.hpp"
 #include "guard.hpp"
@@ -31,31 +32,6 @@ OriginPtr shared_origin(const chn_options &handle) {
     const auto lock = lock_shared_state();
     if (!handle.origin) handle.origin = made;
     return handle.origin;
-}
-
-template <class Row>
-Column text_column(const std::vector<Row> &rows, std::string Row::*member) {
-    Column column(simple_type(CHN_KIND_STRING), nullptr);
-    for (const Row &row : rows) column.push_string(row.*member);
-    return column;
-}
-
-BlockPtr server_table(const ServerInfo &server, int32_t which) {
-    auto block = std::make_shared<Block>();
-    if (which == CHN_SERVER_SETTINGS) {
-        Column flags(simple_type(CHN_KIND_UINT64), nullptr);
-        for (const Setting &setting : server.settings) flags.values.push(setting.flags);
-        flags.rows = server.settings.size();
-        block->add("name", text_column(server.settings, &Setting::name));
-        block->add("flags", std::move(flags));
-        block->add("value", text_column(server.settings, &Setting::value));
-    } else if (which == CHN_SERVER_PASSWORD_RULES) {
-        block->add("pattern", text_column(server.password_rules, &PasswordRule::pattern));
-        block->add("message", text_column(server.password_rules, &PasswordRule::message));
-    } else {
-        fail(CHN_ERR_MISUSE, "the server has no table numbered ", which);
-    }
-    return block;
 }
 
 } // namespace

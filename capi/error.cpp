@@ -1,5 +1,6 @@
 #include "client/transient.hpp"
 #include "guard.hpp"
+#include "protocol/server_codes.hpp"
 
 #include <chnative/error.h>
 
@@ -57,6 +58,7 @@ const char *chn_status_name(chn_status status) {
     case CHN_OK: return "CHN_OK";
     case CHN_DONE: return "CHN_DONE";
     case CHN_AGAIN: return "CHN_AGAIN";
+    case CHN_NULL: return "CHN_NULL";
     case CHN_ERR_MISUSE: return "CHN_ERR_MISUSE";
     case CHN_ERR_NO_MEMORY: return "CHN_ERR_NO_MEMORY";
     case CHN_ERR_INTERNAL: return "CHN_ERR_INTERNAL";
@@ -120,6 +122,10 @@ const char *chn_error_exception_text(const chn_error *error, size_t index, int32
     case CHN_EXCEPTION_STACK_TRACE: return text_result(&exception->stack_trace, size);
     default: return text_result(nullptr, size);
     }
+}
+
+const char *chn_exception_code_name(int32_t code) {
+    return server_code_name(code);
 }
 
 void chn_error_free(chn_error *error) {

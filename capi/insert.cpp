@@ -1,7 +1,6 @@
 #include "client_handles.hpp"
 #include "guard.hpp"
 #include "handles.hpp"
-#include "sql/sql_scan.hpp"
 
 #include <chnative/insert.h>
 
@@ -45,9 +44,7 @@ chn_status chn_conn_start_insert(chn_conn *conn, const chn_query *query, chn_can
                                  chn_insert **insert, chn_error **error) {
     return guard(error, [&] {
         chn_insert *&made = output(insert, "insert");
-        Query statement = required(query, "query").query;
-        complete_bare_insert(statement.request.sql);
-        made = start_insert(conn, std::move(statement), cancel);
+        made = start_insert(conn, required(query, "query").query, cancel);
     });
 }
 

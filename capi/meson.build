@@ -4,6 +4,7 @@ capi_sources = files(
   'block.cpp',
   'builder.cpp',
   'cancel.cpp',
+  'cell.cpp',
   'conn.cpp',
   'error.cpp',
   'feed.cpp',

@@ -1,6 +1,8 @@
+#include "client/tables.hpp"
 #include "client_handles.hpp"
 #include "guard.hpp"
 #include "handles.hpp"
+#include "protocol/binder.hpp"
 #include "types/literals.hpp"
 
 #include <chnative/query.h>
@@ -14,6 +16,12 @@ NamedBlock named_block(const char *name, const chn_block *block) {
     return {&required(name, "name"), required(block, "block").block};
 }
 
+const std::vector<std::string> &marker_names(const chn_query *query) {
+    const Request &request = required(query, "query").query.request;
+    if (!query->marker_names) query->marker_names = find_markers(request.sql, request.marker_style).names();
+    return *query->marker_names;
+}
+
 } // namespace
 
 Query capi::insert_query(const char *database, const char *table, const char *const *columns,
@@ -23,7 +31,8 @@ Query capi::insert_query(const char *database, const char *table, const char *co
     for (size_t i = 0; i < count; i++) {
         names.push_back(text_argument(columns[i], column_sizes ? column_sizes[i] : CHN_CSTR, "columns[i]"));
     }
-    return Query::insert(database != nullptr ? database : "", text_argument(table, CHN_CSTR, "table"), names);
+    const std::string name(text_argument(table, CHN_CSTR, "table"));
+    return Query::insert(database != nullptr ? TableName{database, name} : split_table_name(name), names);
 }
 
 chn_status chn_query_new(const char *sql, size_t size, chn_query **query, chn_error **error) {
@@ -47,9 +56,34 @@ chn_status chn_query_new_insert(const char *database, const char *table, const c
 chn_status chn_query_set(chn_query *query, const char *name, const char *value, size_t size,
                          chn_error **error) {
     return guard(error, [&] {
-        required(query, "query")
-            .query.set(text_argument(name, CHN_CSTR, "name"), text_argument(value, size, "value"));
+        required(query, "query").marker_names.reset();
+        query->query.set(text_argument(name, CHN_CSTR, "name"), text_argument(value, size, "value"));
     });
+}
+
+chn_builder *chn_query_param(chn_query *query, const char *name) {
+    return guard_value([&] {
+        Query &target = required(query, "query").query;
+        if (!query->parameter) query->parameter = std::make_unique<chn_builder>(nullptr);
+        query->parameter->builder.record_into(
+            (name != nullptr ? target.new_argument(name) : target.next_argument()).value);
+        return query->parameter.get();
+    });
+}
+
+uint64_t chn_query_number(const chn_query *query, int32_t which) {
+    return guard_value([&]() -> uint64_t {
+        switch (which) {
+        case CHN_QUERY_MARKERS: return marker_names(query).size();
+        case CHN_QUERY_TAKES_BLOCKS: return takes_blocks(required(query, "query").query.request) ? 1 : 0;
+        default: return 0;
+        }
+    });
+}
+
+const char *chn_query_marker(const chn_query *query, size_t index, size_t *size) {
+    return text_result(
+        index < chn_query_number(query, CHN_QUERY_MARKERS) ? &marker_names(query)[index] : nullptr, size);
 }
 
 chn_status chn_query_set_param(chn_query *query, const char *name, chn_param_kind kind, const char *value,
@@ -88,5 +122,12 @@ size_t chn_quote(int32_t kind, const char *text, size_t size, char *buffer, size
         const std::string sql = sql_quoted(text_argument(text, size, "text"), quote);
         if (sql.size() < capacity) std::memcpy(buffer, sql.c_str(), sql.size() + 1);
         return sql.size();
+    });
+}
+
+chn_status chn_split_script(const char *script, size_t size, chn_block **statements, chn_error **error) {
+    return guard(error, [&] {
+        chn_block *&made = output(statements, "statements");
+        made = new_handle(script_table(text_argument(script, size, "script")));
     });
 }

@@ -26,7 +26,8 @@ chn_status chn_formatter_new(int32_t style, chn_zone_fn zone, void *context, chn
                              chn_error **error) {
     return guard(error, [&] {
         chn_formatter *&made = output(formatter, "formatter");
-        made = new chn_formatter{{text_style(style), (style & CHN_TEXT_DOTS_IN_KEYS) != 0, {zone, context}}};
+        made = new chn_formatter{Formatter(
+            {text_style(style), Audience::person, (style & CHN_TEXT_DOTS_IN_KEYS) != 0, zone, context})};
     });
 }
 

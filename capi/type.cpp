@@ -1,31 +1,9 @@
 #include "guard.hpp"
 #include "handles.hpp"
+#include "types/catalog.hpp"
 
 using namespace chn;
 using namespace chn::capi;
-
-namespace {
-
-uint64_t storage_of(const Type &type) {
-    if (type.width == 0) return 0;
-    switch (type.kind) {
-    case CHN_KIND_BOOL:
-    case CHN_KIND_BFLOAT16:
-    case CHN_KIND_DATE:
-    case CHN_KIND_DATETIME:
-    case CHN_KIND_IPV4: return CHN_STORAGE_UNSIGNED;
-    case CHN_KIND_FLOAT32:
-    case CHN_KIND_FLOAT64: return CHN_STORAGE_FLOAT;
-    case CHN_KIND_NOTHING:
-    case CHN_KIND_UUID:
-    case CHN_KIND_IPV6:
-    case CHN_KIND_QBIT:
-    case CHN_KIND_FIXED_STRING: return CHN_STORAGE_BYTES;
-    default: return type.kind <= CHN_KIND_UINT256 ? CHN_STORAGE_UNSIGNED : CHN_STORAGE_SIGNED;
-    }
-}
-
-} // namespace
 
 chn_kind chn_type_kind(const chn_type *type) {
     return type == nullptr ? 0 : from_handle(type)->kind;
@@ -58,7 +36,7 @@ uint64_t chn_type_number(const chn_type *type, int32_t which) {
     case CHN_TYPE_MAX_DYNAMIC_TYPES: return node.max_dynamic_types;
     case CHN_TYPE_MAX_DYNAMIC_PATHS: return node.max_dynamic_paths;
     case CHN_TYPE_STATE_VERSION: return node.state_version;
-    case CHN_TYPE_STORAGE: return storage_of(node);
+    case CHN_TYPE_STORAGE: return kind_info(node.kind).storage;
     default: return 0;
     }
 }
@@ -81,4 +59,10 @@ const char *chn_type_enum_entry(const chn_type *type, size_t index, int32_t *val
     const EnumEntry *entry = found ? &from_handle(type)->stored().enum_entries[index] : nullptr;
     if (value != nullptr) *value = found ? entry->value : 0;
     return text_result(found ? &entry->label : nullptr, size);
+}
+
+const char *chn_type_enum_label(const chn_type *type, int32_t value, size_t *size) {
+    const EnumEntry *entry =
+        type != nullptr ? find_enum_entry(from_handle(type)->unwrapped(), value) : nullptr;
+    return text_result(entry != nullptr ? &entry->label : nullptr, size);
 }

@@ -63,7 +63,7 @@ std::optional<std::string> receive(const Expected &expected, Bytes bytes, size_t
 }
 
 void scan_sql(std::string_view sql) {
-    if (const std::optional<OpenInsert> insert = find_open_insert(sql)) plain_names(insert->columns);
+    if (const std::optional<InsertClauses> insert = find_open_insert(sql)) plain_names(insert->columns);
     kind_of_statement(before_semicolon(without_clause(sql, find_format_clause(sql).text)));
 }
 

@@ -10,7 +10,7 @@ foreach folder : folders
       folder,
       sources,
       include_directories: core_includes,
-      dependencies: folder == 'net' ? system_libraries : [lz4, zstd, threads],
+      dependencies: folder == 'net' ? system_libraries : [lz4, zstd, threads, cctz],
       gnu_symbol_visibility: 'inlineshidden',
       pic: true,
     )

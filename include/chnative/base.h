@@ -17,6 +17,7 @@ enum {
     CHN_OK = 0,
     CHN_DONE = 1,  /* the sequence has ended, and is complete */
     CHN_AGAIN = 2, /* not finished: make the same call again */
+    CHN_NULL = 3,  /* the cell is NULL */
 
     CHN_ERR_MISUSE = -1,           /* the call breaks a rule of the API */
     CHN_ERR_NO_MEMORY = -2,        /* an allocation failed */
@@ -39,6 +40,28 @@ enum {
     CHN_ERR_BUSY = -19,            /* the connection is in use by another operation or thread */
     CHN_ERR_OUTCOME_UNKNOWN = -20, /* an insert's rows were sent, but the reply was lost */
     CHN_ERR_CALLBACK = -21         /* one of the caller's callbacks failed */
+};
+
+/* Units of time. The last three are months of the calendar, and have no fixed length. */
+typedef int32_t chn_unit;
+enum {
+    CHN_UNIT_NANOSECOND = 0,
+    CHN_UNIT_MICROSECOND = 1,
+    CHN_UNIT_MILLISECOND = 2,
+    CHN_UNIT_SECOND = 3,
+    CHN_UNIT_MINUTE = 4,
+    CHN_UNIT_HOUR = 5,
+    CHN_UNIT_DAY = 6,
+    CHN_UNIT_WEEK = 7,
+    CHN_UNIT_MONTH = 8,
+    CHN_UNIT_QUARTER = 9,
+    CHN_UNIT_YEAR = 10
+};
+
+/* In place of an offset from UTC: a date, or a time as a clock on the wall shows it, counted as if in UTC. */
+enum {
+    CHN_NO_ZONE = 1000000,
+    CHN_NO_ZONE_LATER = 1000001 /* where the clocks go back, the second time that they show it */
 };
 
 typedef struct chn_block chn_block;

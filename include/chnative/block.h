@@ -18,6 +18,10 @@ const chn_column *chn_block_column(const chn_block *block, size_t index);
 /* Names can repeat, so columns are addressed by position. */
 const char *chn_block_column_name(const chn_block *block, size_t index, size_t *size);
 
+/* The position of the first column with this name. With none it is SIZE_MAX, for which chn_block_column gives
+ * NULL. */
+size_t chn_block_find_column(const chn_block *block, const char *name, size_t size);
+
 /* The bytes that the block's buffers hold. */
 size_t chn_block_bytes(const chn_block *block);
 
@@ -62,6 +66,10 @@ enum {
 chn_layout chn_column_layout(const chn_column *column);
 const chn_type *chn_column_type(const chn_column *column);
 size_t chn_column_rows(const chn_column *column);
+
+/* The zone that a DateTime or DateTime64 column is shown in: its type's, else the session's, else the
+ * server's. It is UTC where there is none of those, and empty for a column of another type. */
+const char *chn_column_time_zone(const chn_column *column, size_t *size);
 
 /* The bytes of a FIXED value or of a DICTIONARY index; 0 for the other layouts. */
 size_t chn_column_width(const chn_column *column);

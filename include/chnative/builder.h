@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* With a `header`, such as an insert's schema, the builder starts with its columns; with NULL, with none. */
+/* With a `header`, such as an insert's schema, the builder starts with its columns and knows its session's
+ * time zone. With NULL, it starts with no columns. */
 chn_status chn_builder_new(const chn_block *header, chn_builder **builder, chn_error **error);
 
 /* Appends a column, with a type as it is written in SQL. The builder must hold no rows. */
@@ -37,14 +38,42 @@ void chn_builder_free(chn_builder *builder);
 /* For a Nullable, a Variant or a Dynamic. */
 chn_status chn_builder_put_null(chn_builder *builder, chn_error **error);
 
-/* Integers, Bool, Enum values, floats and Decimals; for dates, times and intervals, their days or ticks. */
+/* For a whole column's value: the server computes the column's DEFAULT, or takes its type's. */
+chn_status chn_builder_put_default(chn_builder *builder, chn_error **error);
+
+/* Integers, Bool, Enum values, floats and Decimals; for dates, times and intervals, their days or ticks. Nine
+ * or ten digits for a DateTime64 with a fraction are refused, since they may well be seconds. */
 chn_status chn_builder_put_int(chn_builder *builder, int64_t value, chn_error **error);
 chn_status chn_builder_put_uint(chn_builder *builder, uint64_t value, chn_error **error);
+chn_status chn_builder_put_bool(chn_builder *builder, int32_t value, chn_error **error);
+
+/* Rounded to the nearest for a narrower float or a Decimal. For a DateTime, DateTime64 or Time, it is
+ * seconds. */
 chn_status chn_builder_put_double(chn_builder *builder, double value, chn_error **error);
 
-/* A string, an Enum's label, a JSON document, or the usual text of a number, date, UTC time, UUID or address.
- */
+/* An exact number of any size, by its digits: a decimal if it has a point or an exponent, and else an
+ * integer. */
+chn_status chn_builder_put_number(chn_builder *builder, const char *digits, size_t size, chn_error **error);
+
+/* A string, an Enum's label, a JSON document, or a value of any other type as the server would write it. */
 chn_status chn_builder_put_text(chn_builder *builder, const char *text, size_t size, chn_error **error);
+
+/* Binary data: a string or an aggregate function's state; a UUID or an address in network order; a number of
+ * 16 or 32 bytes in little-endian order. For other types and sizes it is text. */
+chn_status chn_builder_put_bytes(chn_builder *builder, const void *bytes, size_t size, chn_error **error);
+
+/* The 16 bytes of a UUID in the order of its text (RFC 9562). */
+chn_status chn_builder_put_uuid(chn_builder *builder, const void *bytes, chn_error **error);
+
+/* The time `count` units and `nanoseconds` after 1970 began in UTC, on a clock that is `utc_offset` seconds
+ * ahead of UTC: that clock's date is what a Date takes. With CHN_NO_ZONE it is read in the column's zone, and
+ * a unit of a day or more makes it a date. What is finer than the column is floored. */
+chn_status chn_builder_put_time(chn_builder *builder, int64_t count, chn_unit unit, int32_t nanoseconds,
+                                int32_t utc_offset, chn_error **error);
+
+/* A length of time, for a Time, a Time64 or an Interval. */
+chn_status chn_builder_put_duration(chn_builder *builder, int64_t count, chn_unit unit, int32_t nanoseconds,
+                                    chn_error **error);
 
 /* A value as it lies in a FIXED or STRING column, such as an Int256 or an aggregate function's state. */
 chn_status chn_builder_put_raw(chn_builder *builder, const void *bytes, size_t size, chn_error **error);
@@ -53,12 +82,23 @@ chn_status chn_builder_put_raw(chn_builder *builder, const void *bytes, size_t s
 chn_status chn_builder_open(chn_builder *builder, chn_error **error);
 chn_status chn_builder_close(chn_builder *builder, chn_error **error);
 
-/* Inside a JSON object: the dotted path of the next value. */
+typedef int32_t chn_shape;
+enum {
+    CHN_SHAPE_LIST = 1,   /* elements; for a Map, pairs */
+    CHN_SHAPE_TUPLE = 2,  /* elements of any types */
+    CHN_SHAPE_RECORD = 3, /* name, value, name, value: a Tuple takes them by name if it has names */
+    CHN_SHAPE_MAP = 4     /* key, value, key, value: for a Map, a JSON or a Tuple with names */
+};
+
+/* Opens a value by what it is to the caller, who need not know the column's type. It is converted, and may
+ * fail, at its chn_builder_close. */
+chn_status chn_builder_open_shape(chn_builder *builder, chn_shape shape, chn_error **error);
+
+/* Inside a JSON object that chn_builder_open began: the dotted path of the next value. */
 chn_status chn_builder_path(chn_builder *builder, const char *path, size_t size, chn_error **error);
 
-/* For a Variant or a Dynamic: the type of the next value. Without it, a Dynamic takes Int64, UInt64, Float64
- * or String, by the call that puts the value; a Variant does too, or else takes its only type of that sort.
- */
+/* The type of the next value, which must fit it. A Dynamic keeps that type, a Variant does if it has it, and
+ * any other column converts from it. Without one, they go by the value and by the call that puts it. */
 chn_status chn_builder_choose(chn_builder *builder, const char *type, size_t size, chn_error **error);
 
 /* Fails unless every column has its value. */
@@ -92,6 +132,11 @@ chn_status chn_slot_set_values(chn_slot *slot, const void *values, size_t count,
  * likewise. A JSON slot that is given offsets and bytes holds one document a row. */
 chn_status chn_slot_set_offsets(chn_slot *slot, const void *offsets, size_t rows, chn_release_fn release,
                                 void *context, chn_error **error);
+
+/* Fills a slot, children and all, from a column of a block. chn_builder_finish converts its values as it
+ * would those of rows. The builder keeps a reference to the block, whose buffers are shared if the types
+ * agree. */
+chn_status chn_slot_set_column(chn_slot *slot, const chn_block *block, size_t column, chn_error **error);
 
 #ifdef __cplusplus
 }

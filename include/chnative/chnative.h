@@ -37,6 +37,7 @@
 #include <chnative/block.h>
 #include <chnative/builder.h>
 #include <chnative/cancel.h>
+#include <chnative/cell.h>
 #include <chnative/conn.h>
 #include <chnative/error.h>
 #include <chnative/feed.h>

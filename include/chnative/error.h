@@ -36,6 +36,9 @@ enum { CHN_EXCEPTION_NAME = 1, CHN_EXCEPTION_MESSAGE = 2, CHN_EXCEPTION_STACK_TR
 /* One of an exception's CHN_EXCEPTION_ texts, unescaped: it may hold control characters. */
 const char *chn_error_exception_text(const chn_error *error, size_t index, int32_t which, size_t *size);
 
+/* The name of a server's error code, such as "UNKNOWN_TABLE" for 60; NULL for one that is not known. */
+const char *chn_exception_code_name(int32_t code);
+
 void chn_error_free(chn_error *error);
 
 #ifdef __cplusplus

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* Starts an insert into a table of the connection's database. With no columns, it takes all of the table's;
+/* Starts an insert into `table` or `database.table`. With no columns, it takes all of the table's;
  * otherwise the rest get their defaults. */
 chn_status chn_conn_insert(chn_conn *conn, const char *table, const char *const *columns, size_t count,
                            chn_insert **insert, chn_error **error);
@@ -22,9 +22,9 @@ chn_status chn_conn_start_insert(chn_conn *conn, const chn_query *query, chn_can
  * the schema that blocks must match, and chn_builder_new takes that. */
 chn_result *chn_insert_result(chn_insert *insert);
 
-/* Sends a block, and drops the events that arrive meanwhile. The block must have the schema's names and
- * types, in any order; one that does not is refused, and the insert can go on. The insert keeps its own
- * reference. CHN_AGAIN means that the block was not taken. */
+/* Sends a block, and drops the events that arrive meanwhile. The block must have the schema's names, in any
+ * order. Columns of other types are converted as rows would be. A block that does not fit is refused, and the
+ * insert can go on. The insert keeps its own reference. CHN_AGAIN means that the block was not taken. */
 chn_status chn_insert_write(chn_insert *insert, const chn_block *block, chn_error **error);
 
 /* Ends the rows, and waits for the server to confirm them. Nothing else completes an insert. */

@@ -10,8 +10,9 @@ extern "C" {
 
 typedef struct chn_formatter chn_formatter;
 
-/* Stores the offset from UTC, in seconds, that a zone has at a Unix time. `zone` is the name in the column's
- * type, and empty if it has none. Returns CHN_OK, or a negative status for an unknown zone. */
+/* For a program with zone rules of its own. Stores the offset from UTC, in seconds, that a zone has at a Unix
+ * time. `zone` is the name in the column's type, and empty if it has none. Returns CHN_OK, or a negative
+ * status for an unknown zone. */
 typedef chn_status (*chn_zone_fn)(void *context, const char *zone, int64_t unix_seconds, int32_t *offset);
 
 enum {
@@ -23,7 +24,7 @@ enum {
     CHN_TEXT_DOTS_IN_KEYS = 256
 };
 
-/* With `zone` NULL, times are shown in UTC, and a column that names another zone is an error. */
+/* With `zone` NULL, a time is shown in its chn_column_time_zone, by the system's tzdata. */
 chn_status chn_formatter_new(int32_t style, chn_zone_fn zone, void *context, chn_formatter **formatter,
                              chn_error **error);
 

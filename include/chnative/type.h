@@ -87,7 +87,7 @@ enum {
     CHN_TYPE_WIDTH = 1,             /* bytes per value of a fixed-width type */
     CHN_TYPE_PRECISION = 2,         /* Decimal */
     CHN_TYPE_SCALE = 3,             /* Decimal, DateTime64, Time64 */
-    CHN_TYPE_INTERVAL_UNIT = 4,     /* 0 to 10: ns, us, ms, s, min, hour, day, week, month, quarter, year */
+    CHN_TYPE_INTERVAL_UNIT = 4,     /* Interval: a chn_unit */
     CHN_TYPE_ENUM_COUNT = 5,        /* Enum8, Enum16 */
     CHN_TYPE_DIMENSION = 6,         /* QBit */
     CHN_TYPE_STRIDE = 7,            /* QBit */
@@ -112,6 +112,9 @@ const char *chn_type_text(const chn_type *type, int32_t which, size_t *size);
 
 /* An Enum's label and value. Entries are in ascending order of value. */
 const char *chn_type_enum_entry(const chn_type *type, size_t index, int32_t *value, size_t *size);
+
+/* The label of an Enum's value; NULL if it has none. */
+const char *chn_type_enum_label(const chn_type *type, int32_t value, size_t *size);
 
 #ifdef __cplusplus
 }

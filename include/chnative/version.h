@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 #define CHN_VERSION_MAJOR 1
-#define CHN_VERSION_MINOR 0
+#define CHN_VERSION_MINOR 1
 #define CHN_VERSION_PATCH 0
 
 /* The loaded library's version, as "major.minor.patch". */

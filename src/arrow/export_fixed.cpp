@@ -1,7 +1,7 @@
 #include "arrow/array_node.hpp"
 #include "arrow/row_error.hpp"
+#include "values/convert.hpp"
 #include "values/number.hpp"
-#include "values/parse_value.hpp"
 
 namespace chn::arrow {
 namespace {

@@ -55,11 +55,6 @@ void set_keys(ArrayNode &node, const ColumnPtr &keys) {
     node.set_dictionary(std::move(dictionary));
 }
 
-chn_status always_utc(void * /*context*/, const char * /*zone*/, int64_t /*seconds*/, int32_t *offset) {
-    *offset = 0;
-    return CHN_OK;
-}
-
 // Data frames want categories that are distinct and not null, which a block's keys need not be. Unused keys
 // are left out, so that their bytes cannot fail the export.
 class DistinctKeys {
@@ -99,7 +94,7 @@ void export_strings(ArrayNode &node, const Field &field, const ColumnPtr &column
 void export_serialized(ArrayNode &node, const Field &field, const ColumnPtr &column, Marks hidden) {
     if (column->holds_json_text()) return export_strings(node, field, column, hidden);
     const std::shared_ptr<Column> cells = new_strings(*column);
-    Formatter formatter(TextStyle::raw, false, ZoneRules{always_utc});
+    Formatter formatter({TextStyle::raw, Audience::program});
     for_each_row(column->rows, [&](size_t row) {
         if (is_marked(hidden, row)) return cells->push_string({});
         if (field.form == Form::text) return cells->push_string(formatter.cell(*column, row));

@@ -7,7 +7,6 @@
 #include "native/value_reader.hpp"
 #include "values/convert.hpp"
 #include "values/json_check.hpp"
-#include "values/parse_value.hpp"
 
 namespace chn::arrow {
 namespace {
@@ -38,7 +37,8 @@ void import_labels(const Slice &slice, Column &column) {
 // Whether binary, as against text, is the value as it is stored.
 bool takes_raw_bytes(const Source &source, const Type &type) {
     if (type.kind == CHN_KIND_DECIMAL) return source.kind == SourceKind::fixed_bytes;
-    return type.kind == CHN_KIND_UUID || type.kind == CHN_KIND_IPV6 || (is_integer(type) && type.width > 8);
+    return type.kind == CHN_KIND_UUID || type.kind == CHN_KIND_IPV6 ||
+           (type.is(Family::integer) && type.width > 8);
 }
 
 void import_raw_bytes(const Slice &slice, Column &column) {
@@ -72,13 +72,13 @@ void import_fixed_from_bytes(const Importing &importing, const Slice &slice, Col
                 fail(CHN_ERR_VALUE, bytes.size(), " bytes are too long for ", type.name());
             copy_bytes(to, bytes.data(), bytes.size());
         });
-    } else if (is_enum(type)) {
+    } else if (type.is(Family::enumeration)) {
         import_labels(slice, column);
     } else if (is_raw) {
         import_raw_bytes(slice, column);
     } else if (source.is_text) {
         convert_each_string(slice, column,
-                            [&type](std::string_view text, uint8_t *to) { store_text(type, text, to); });
+                            [&type](std::string_view text, uint8_t *to) { store_text(type, text, {}, to); });
     } else {
         fail_conversion(source, type);
     }

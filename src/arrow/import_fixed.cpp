@@ -45,17 +45,21 @@ int64_t tick_of(const Type &type) {
 }
 
 bool is_convertible(const Source &source, const Type &type) {
-    const bool is_number =
-        is_integer(type) || is_float(type) || type.kind == CHN_KIND_DECIMAL || type.kind == CHN_KIND_BOOL;
+    const bool is_number = type.is(Family::integer) || type.is(Family::real) ||
+                           type.kind == CHN_KIND_DECIMAL || type.kind == CHN_KIND_BOOL;
     switch (source.kind) {
     case SourceKind::integer:
-        return is_number || is_temporal(type) || is_enum(type) || type.kind == CHN_KIND_IPV4;
+        return is_number || type.is(Family::date, Family::datetime, Family::time, Family::interval) ||
+               type.is(Family::enumeration) || type.kind == CHN_KIND_IPV4;
     case SourceKind::boolean:
     case SourceKind::real:
     case SourceKind::decimal: return is_number;
     case SourceKind::instant: return is_instant(type);
-    case SourceKind::duration: return is_temporal(type) && !is_instant(type) && !counts_months(type);
-    case SourceKind::calendar_interval: return is_temporal(type) && !is_instant(type);
+    case SourceKind::duration:
+        return type.is(Family::date, Family::datetime, Family::time, Family::interval) && !is_instant(type) &&
+               !counts_months(type);
+    case SourceKind::calendar_interval:
+        return type.is(Family::date, Family::datetime, Family::time, Family::interval) && !is_instant(type);
     default: return false;
     }
 }
@@ -171,7 +175,7 @@ bool scale_integers(std::span<int64_t> values, Ratio ratio) {
 // The int64_t values that the type holds exactly.
 IntegerRange exact_integers(const Type &type) {
     constexpr uint32_t int64_digits = 19;
-    if (is_float(type)) {
+    if (type.is(Family::real)) {
         const int64_t largest = int64_t{1} << (type.width == 8 ? 53 : type.width == 4 ? 24 : 8);
         return {-largest, largest};
     }
@@ -184,7 +188,7 @@ IntegerRange exact_integers(const Type &type) {
 }
 
 bool type_holds_all(const Type &type, const Slice &slice, std::span<const int64_t> values) {
-    if (is_enum(type)) {
+    if (type.is(Family::enumeration)) {
         for (size_t row = 0; row < values.size(); row++) {
             if (slice.is_present(row) && find_enum_entry(type, values[row]) == nullptr) return false;
         }
@@ -207,7 +211,7 @@ void store_integers_as(std::span<const int64_t> values, Column &column) {
 }
 
 void store_integers(std::span<const int64_t> values, Column &column) {
-    const bool as_float = is_float(column.stored_type());
+    const bool as_float = column.stored_type().is(Family::real);
     switch (column.width) {
     case 1: return store_integers_as<uint8_t>(values, column);
     case 2: return store_integers_as<uint16_t>(values, column);
@@ -228,14 +232,14 @@ bool convert_through_integers(const Importing &importing, const Slice &slice, Co
     const std::optional<Ratio> ratio = ratio_of(source, type);
     if (!ratio || source.kind == SourceKind::calendar_interval || type.kind == CHN_KIND_BFLOAT16)
         return false;
-    if (source.kind == SourceKind::real && is_float(type)) return false; // an integer has no -0
+    if (source.kind == SourceKind::real && type.is(Family::real)) return false; // an integer has no -0
 
     Buffer scratch(importing.memory);
     const std::span values(reinterpret_cast<int64_t *>(scratch.extend(slice.rows() * sizeof(int64_t))),
                            slice.rows());
     if (!load_integers(slice, values.data()) || !scale_integers(values, *ratio)) return false;
-    const bool returning =
-        is_temporal(type) && type.width == source.width && ratio->is_one() && importing.is_returning;
+    const bool returning = type.is(Family::date, Family::datetime, Family::time, Family::interval) &&
+                           type.width == source.width && ratio->is_one() && importing.is_returning;
     if (!returning && !type_holds_all(type, slice, values)) return false;
     store_integers(values, column);
     return true;
@@ -309,8 +313,8 @@ void store_real(const Slice &slice, size_t row, const Type &type, uint8_t *to) {
             std::to_chars(text, std::end(text), static_cast<float>(value), std::chars_format::scientific).ptr;
         return store_number(type, Number::parse({text, end}).value(), to);
     }
-    store_double(type, value, to);
-    if (is_float(type)) check_digits_kept(slice, value, type, to);
+    chn::store_real(type, value, false, to);
+    if (type.is(Family::real)) check_digits_kept(slice, value, type, to);
 }
 
 void store_one(const Slice &slice, size_t row, const Type &type, uint8_t *to) {
@@ -328,9 +332,10 @@ void store_one(const Slice &slice, size_t row, const Type &type, uint8_t *to) {
 // Whether every value of the source is one of the type, with the same bytes.
 bool has_same_bytes(const Source &source, const Type &type) {
     if (source.width != type.width) return false;
-    if (source.kind == SourceKind::real) return is_float(type) && type.kind != CHN_KIND_BFLOAT16;
+    if (source.kind == SourceKind::real) return type.is(Family::real) && type.kind != CHN_KIND_BFLOAT16;
     if (source.kind != SourceKind::integer) return false;
-    return (is_integer(type) || type.kind == CHN_KIND_IPV4) && source.is_signed == stores_signed(type);
+    return (type.is(Family::integer) || type.kind == CHN_KIND_IPV4) &&
+           source.is_signed == stores_signed(type);
 }
 
 void import_nothing(const Slice &slice, Column &column) {

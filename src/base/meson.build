@@ -2,6 +2,7 @@ sources = files(
   'buffer.cpp',
   'error.cpp',
   'input.cpp',
+  'json.cpp',
   'limits.cpp',
   'memory.cpp',
   'output.cpp',

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "builder/check.hpp"
+#include "builder/convert_column.hpp"
 #include "builder/dictionary.hpp"
 #include "columns/copy.hpp"
 #include "types/parse.hpp"
@@ -68,7 +69,7 @@ void check_child_rows(const Column &column, size_t child, size_t expected) {
 }
 
 bool was_given(const Slot &slot) {
-    return slot.has_values || slot.has_offsets ||
+    return slot.has_values || slot.has_offsets || slot.source ||
            std::any_of(slot.children.begin(), slot.children.end(),
                        [](const std::unique_ptr<Slot> &child) { return was_given(*child); });
 }
@@ -155,6 +156,14 @@ void set_slot_offsets(Slot &slot, GivenBuffer given, size_t rows) {
     slot.rows = rows;
 }
 
+void set_slot_column(Slot &slot, const BlockPtr &block, size_t column) {
+    if (column >= block->columns.size())
+        fail(CHN_ERR_MISUSE, "there is no column ", column, " in a block of ", block->columns.size());
+    slot.clear();
+    slot.source = {block, &block->columns[column]};
+    slot.rows = block->rows;
+}
+
 Slot &add_slot_child(Slot &slot, std::string_view name) {
     if (slot.layout == CHN_LAYOUT_OBJECT) {
         if (slot.find_child(name) != KeyIndex::absent)
@@ -173,7 +182,16 @@ Slot &add_slot_child(Slot &slot, std::string_view name) {
     return *slot.children[slot.add_dynamic_type(type)];
 }
 
-void move_buffers(Slot &slot, Column &column) {
+std::optional<BadValue> move_buffers(Slot &slot, Column &column, const BuildRules &rules) {
+    if (const std::shared_ptr<const Column> source = std::exchange(slot.source, nullptr)) {
+        if (was_given(slot)) fail_buffers(column, "both a column and buffers are given");
+        std::optional<BadValue> bad =
+            convert_column(source, column, slot.depth == 0 ? rules : rules.for_parts());
+        // Its parent's buffers are still checked, since they tell which row is to blame.
+        Budget unlimited;
+        if (bad) append_defaults(column, source->rows, unlimited);
+        return bad;
+    }
     if (slot.layout == CHN_LAYOUT_OBJECT && (slot.has_offsets || slot.has_values)) {
         for (const auto &child : slot.children) {
             if (was_given(*child)) fail_buffers(column, "documents are given both as text and by paths");
@@ -185,7 +203,19 @@ void move_buffers(Slot &slot, Column &column) {
     column.rows = slot.rows;
     if (slot.has_values) column.values = std::exchange(slot.values, Buffer(slot.memory));
     if (slot.has_offsets) column.offsets = std::exchange(slot.offsets, Buffer(slot.memory));
-    for (size_t i = 0; i < column.children.size(); i++) move_buffers(*slot.children[i], column.children[i]);
+    std::optional<BadValue> bad;
+    size_t bad_child = 0;
+    for (size_t i = 0; i < column.children.size(); i++) {
+        std::optional<BadValue> found = move_buffers(*slot.children[i], column.children[i], rules);
+        if (!found || bad) continue;
+        bad = std::move(found);
+        bad_child = i;
+    }
+    // With no indexes, its child has a value for each row.
+    if (bad && column.layout == CHN_LAYOUT_DICTIONARY && !slot.has_values) {
+        column.rows = column.children[0].rows;
+        return bad;
+    }
 
     switch (column.layout) {
     case CHN_LAYOUT_FIXED: break;
@@ -202,6 +232,8 @@ void move_buffers(Slot &slot, Column &column) {
     case CHN_LAYOUT_VARIANT: complete_variant(column); break;
     default: complete_side_by_side(slot, column);
     }
+    if (bad) bad->row = parent_row(column, bad_child, bad->row).value_or(0);
+    return bad;
 }
 
 } // namespace chn

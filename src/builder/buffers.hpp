@@ -1,5 +1,6 @@
 #pragma once
 
+#include "builder/rules.hpp"
 #include "builder/slot.hpp"
 
 namespace chn {
@@ -15,10 +16,11 @@ Buffer adopt_buffer(GivenBuffer given, size_t size, size_t item_size, const Memo
 
 void set_slot_values(Slot &slot, GivenBuffer given, size_t count, size_t width);
 void set_slot_offsets(Slot &slot, GivenBuffer given, size_t rows);
+void set_slot_column(Slot &slot, const BlockPtr &block, size_t column);
 Slot &add_slot_child(Slot &slot, std::string_view name);
 
 // Moves a slot's buffers into an empty column of its type, and checks that their sizes, offsets and indexes
-// agree. The slot must then be cleared.
-void move_buffers(Slot &slot, Column &column);
+// agree. The slot must then be cleared. Returns the first value of a slot's source column that did not fit.
+std::optional<BadValue> move_buffers(Slot &slot, Column &column, const BuildRules &rules);
 
 } // namespace chn

@@ -1,11 +1,14 @@
 #include "builder/builder.hpp"
 
+#include "builder/check.hpp"
+#include "builder/convert_column.hpp"
+
 namespace chn {
 namespace {
 
 // What a slot's buffers say so far, before they are checked.
 size_t given_rows(const Slot &slot) {
-    if (slot.has_values || slot.has_offsets || slot.children.empty()) return slot.rows;
+    if (slot.has_values || slot.has_offsets || slot.source || slot.children.empty()) return slot.rows;
     return slot.layout == CHN_LAYOUT_ARRAY || slot.layout == CHN_LAYOUT_VARIANT
                ? 0
                : given_rows(*slot.children[0]);
@@ -13,10 +16,19 @@ size_t given_rows(const Slot &slot) {
 
 } // namespace
 
-Builder::Builder(StateCheck check_state, MemoryPtr memory)
-    : writer_(check_state), check_state_(check_state), memory_(std::move(memory)), stream_(memory_) {}
+Builder::Builder(StateCheck check_state, const Block *header)
+    : rules_{check_state, header != nullptr ? header->context : nullptr}, writer_(rules_), stream_(memory_) {
+    for (size_t i = 0; header != nullptr && i < header->columns.size(); i++)
+        add_column(header->names[i], header->columns[i].type);
+}
+
+void Builder::record_into(std::shared_ptr<std::optional<Value>> parameter) {
+    takes_parameters_ = true;
+    writer_.record_into(std::move(parameter));
+}
 
 void Builder::add_column(std::string name, TypePtr type) {
+    if (takes_parameters_) fail(CHN_ERR_MISUSE, "a parameter's builder has no columns");
     if (source_ == Source::rows) {
         if (rows_ != 0 || row_is_begun()) fail(CHN_ERR_MISUSE, "columns must be added before any row");
         reset();
@@ -55,7 +67,7 @@ void Builder::begin_rows() {
         slots_[i]->link(slot(i + 1), nullptr);
         slots_[i]->prepare();
     }
-    writer_.restart(slots_[0].get());
+    writer_.abandon(slots_[0].get());
     source_ = Source::rows;
 }
 
@@ -66,14 +78,17 @@ void Builder::begin_buffers() {
 }
 
 void Builder::cancel_row() noexcept {
+    writer_.abandon(slot(0));
     if (source_ != Source::rows) return;
     if (rows_ == 0) return reset();
     for (const auto &slot : slots_) slot->truncate(rows_);
-    writer_.restart(slots_[0].get());
 }
 
 void Builder::abandon_row() {
-    if (source_ != Source::rows) throw;
+    if (source_ != Source::rows) {
+        cancel_row();
+        throw;
+    }
     const Slot *at = writer_.next() != nullptr ? writer_.next() : writer_.container();
     const std::optional<size_t> column = at != nullptr ? std::optional(at->column_number) : std::nullopt;
     cancel_row();
@@ -87,6 +102,7 @@ void Builder::abandon_row() {
 }
 
 void Builder::fail_unfinished_row() const {
+    if (takes_parameters_) fail(CHN_ERR_MISUSE, "a parameter's builder has no rows to end");
     if (writer_.container() == nullptr) fail(CHN_ERR_MISUSE, "the row ends before this column has a value");
     fail(CHN_ERR_MISUSE, "the row ends before ", writer_.container()->type->name(), " is closed");
 }
@@ -94,10 +110,11 @@ void Builder::fail_unfinished_row() const {
 Column Builder::finish_buffers(size_t column) {
     Slot &slot = *slots_[column];
     Column built(slot.type, memory_);
-    in_slot(slot, [&] { move_buffers(slot, built); });
-    if (const std::optional<BadValue> bad = find_bad_value(built, check_state_)) {
-        fail(CHN_ERR_VALUE, "row ", first_row_ + bad->row, ", ", place(column), ": ", bad->message);
-    }
+    const bool is_converted = slot.source != nullptr;
+    std::optional<BadValue> bad;
+    in_slot(slot, [&] { bad = move_buffers(slot, built, rules_); });
+    if (!bad && !is_converted) bad = find_bad_value(built, rules_);
+    if (bad) fail_bad_value(*bad, names_[column], first_row_);
     return built;
 }
 
@@ -121,6 +138,7 @@ Block Builder::finish() {
         throw;
     }
     reset();
+    if (rules_.context) block.set_context(rules_.context);
     return block;
 }
 

@@ -10,7 +10,12 @@ namespace chn {
 // Builds block after block of the same columns, each from rows or from buffers.
 class Builder {
 public:
-    explicit Builder(StateCheck check_state, MemoryPtr memory = std::make_shared<Memory>());
+    // With a header, it has that one's columns and context.
+    Builder(StateCheck check_state, const Block *header);
+
+    // From now on it takes one value for `parameter`, in place of rows.
+    void record_into(std::shared_ptr<std::optional<Value>> parameter);
+    bool takes_parameters() const { return takes_parameters_; }
 
     void add_column(std::string name, TypePtr type);
     Slot *slot(size_t column) { return column < slots_.size() ? slots_[column].get() : nullptr; }
@@ -22,7 +27,7 @@ public:
     template <class Steps>
     void in_row(Steps &&steps) {
         try {
-            if (source_ != Source::rows) [[unlikely]]
+            if (source_ != Source::rows && !takes_parameters_) [[unlikely]]
                 begin_rows();
             steps(writer_);
         } catch (...) {
@@ -32,7 +37,7 @@ public:
 
     void end_row() {
         in_row([this](RowWriter &writer) {
-            if (writer.next() != nullptr || writer.container() != nullptr) [[unlikely]]
+            if (writer.next() != nullptr || writer.container() != nullptr || takes_parameters_) [[unlikely]]
                 fail_unfinished_row();
             rows_++;
             writer.restart(slots_[0].get());
@@ -71,11 +76,12 @@ private:
     Column finish_buffers(size_t column);
 
     Source source_ = Source::none;
+    bool takes_parameters_ = false;
+    BuildRules rules_;
     RowWriter writer_;
     size_t rows_ = 0;
     uint64_t first_row_ = 0;
-    StateCheck check_state_;
-    MemoryPtr memory_;
+    MemoryPtr memory_ = std::make_shared<Memory>();
     ActiveStream stream_;
     std::vector<std::string> names_;
     std::vector<std::unique_ptr<Slot>> slots_;

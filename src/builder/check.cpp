@@ -1,10 +1,11 @@
 #include "builder/check.hpp"
 
 #include "base/error.hpp"
+#include "builder/documents.hpp"
 #include "values/convert.hpp"
-#include "values/json_check.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace chn {
 namespace {
@@ -60,7 +61,14 @@ bool all_are_labelled(const Column &column) {
 
 // The quick answer, which leaves finding the row to a slower pass.
 bool surely_valid(const Column &column) {
+    const IntegerRange range = plain_integers(column.stored_type());
     switch (column.stored_type().kind) {
+    case CHN_KIND_BOOL: return all_within<uint8_t>(column, 0, 1);
+    case CHN_KIND_DATE32:
+    case CHN_KIND_TIME:
+        return all_within(column, static_cast<int32_t>(range.lowest), static_cast<int32_t>(range.highest));
+    case CHN_KIND_DATETIME64:
+    case CHN_KIND_TIME64: return all_within(column, range.lowest, range.highest);
     case CHN_KIND_ENUM8: return all_are_labelled<int8_t>(column);
     case CHN_KIND_ENUM16: return all_are_labelled<int16_t>(column);
     case CHN_KIND_DECIMAL:
@@ -71,12 +79,26 @@ bool surely_valid(const Column &column) {
     }
 }
 
-void blank_hidden_documents(Column &column, Hidden hidden) {
-    Column blanked(column.type, column.memory());
-    blanked.hold_json_text();
-    for (size_t row = 0; row < column.rows; row++)
-        blanked.push_string(hidden[row] != 0 ? "{}" : column.string_at(row));
-    column = std::move(blanked);
+std::optional<BadValue> prepare_documents(Column &column, Hidden hidden, const BuildRules &rules) {
+    Column prepared(column.type, column.memory());
+    prepared.hold_json_text();
+    bool has_changed = false;
+    std::string scratch;
+    std::optional<BadValue> bad = check_each_row(column, nullptr, [&](size_t row) {
+        const std::string_view given = column.string_at(row);
+        const std::string_view text = hidden != nullptr && hidden[row] != 0
+                                          ? "{}"
+                                          : prepare_document(column.stored_type(), given, rules, scratch);
+        // Documents are copied only from the first that changes, so that the usual buffers stay borrowed.
+        if (text.data() != given.data() && !std::exchange(has_changed, true)) {
+            for (size_t earlier = 0; earlier < row; earlier++)
+                prepared.push_string(column.string_at(earlier));
+        }
+        if (has_changed) prepared.push_string(text);
+    });
+    prepared.default_rows = column.default_rows;
+    if (has_changed && !bad) column = std::move(prepared);
+    return bad;
 }
 
 void check_shared_paths(const Column &object, size_t row) {
@@ -95,7 +117,45 @@ void check_shared_paths(const Column &object, size_t row) {
     }
 }
 
-// The row that holds a child's row. A dictionary's key may have none.
+std::optional<BadValue> check_column(Column &column, Hidden hidden, const BuildRules &rules) {
+    const Type &type = column.stored_type();
+    if (column.layout == CHN_LAYOUT_FIXED && !surely_valid(column)) {
+        return check_each_row(column, hidden,
+                              [&](size_t row) { check_raw_value(type, column.value_at(row).data()); });
+    }
+    if (type.kind == CHN_KIND_AGGREGATE_FUNCTION) {
+        return check_each_row(column, nullptr, [&](size_t row) {
+            rules.check_state(type, as_bytes(column.string_at(row)), Limits{});
+        });
+    }
+    if (type.kind == CHN_KIND_JSON && column.layout == CHN_LAYOUT_STRING) {
+        return prepare_documents(column, hidden, rules);
+    }
+    if (column.layout == CHN_LAYOUT_OBJECT) {
+        auto bad = check_each_row(column, nullptr, [&](size_t row) { check_shared_paths(column, row); });
+        if (bad) return bad;
+    }
+
+    if (column.layout == CHN_LAYOUT_NULLABLE) {
+        hidden = column.values.data();
+    } else if (column.layout != CHN_LAYOUT_TUPLE && column.layout != CHN_LAYOUT_OBJECT) {
+        hidden = nullptr;
+    }
+    for (size_t i = 0; i < column.children.size(); i++) {
+        std::optional<BadValue> bad = check_column(column.children[i], hidden, rules);
+        if (!bad) continue;
+        bad->row = parent_row(column, i, bad->row).value_or(0);
+        return bad;
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<BadValue> find_bad_value(Column &column, const BuildRules &rules) {
+    return check_column(column, nullptr, rules);
+}
+
 std::optional<size_t> parent_row(const Column &column, size_t child, size_t child_row) {
     if (column.layout == CHN_LAYOUT_ARRAY) {
         const uint64_t *ends = column.offsets.as<uint64_t>() + 1;
@@ -109,46 +169,6 @@ std::optional<size_t> parent_row(const Column &column, size_t child, size_t chil
         if (holds) return row;
     }
     return std::nullopt;
-}
-
-std::optional<BadValue> check_column(Column &column, Hidden hidden, StateCheck check_state) {
-    const Type &type = column.stored_type();
-    if (column.layout == CHN_LAYOUT_FIXED && !surely_valid(column)) {
-        return check_each_row(column, hidden,
-                              [&](size_t row) { check_raw_value(type, column.value_at(row).data()); });
-    }
-    if (type.kind == CHN_KIND_AGGREGATE_FUNCTION) {
-        return check_each_row(column, nullptr, [&](size_t row) {
-            check_state(type, as_bytes(column.string_at(row)), Limits{});
-        });
-    }
-    if (type.kind == CHN_KIND_JSON && column.layout == CHN_LAYOUT_STRING) {
-        if (hidden != nullptr) blank_hidden_documents(column, hidden);
-        return check_each_row(column, hidden, [&](size_t row) { check_json_object(column.string_at(row)); });
-    }
-    if (column.layout == CHN_LAYOUT_OBJECT) {
-        auto bad = check_each_row(column, nullptr, [&](size_t row) { check_shared_paths(column, row); });
-        if (bad) return bad;
-    }
-
-    if (column.layout == CHN_LAYOUT_NULLABLE) {
-        hidden = column.values.data();
-    } else if (column.layout != CHN_LAYOUT_TUPLE && column.layout != CHN_LAYOUT_OBJECT) {
-        hidden = nullptr;
-    }
-    for (size_t i = 0; i < column.children.size(); i++) {
-        std::optional<BadValue> bad = check_column(column.children[i], hidden, check_state);
-        if (!bad) continue;
-        bad->row = parent_row(column, i, bad->row).value_or(0);
-        return bad;
-    }
-    return std::nullopt;
-}
-
-} // namespace
-
-std::optional<BadValue> find_bad_value(Column &column, StateCheck check_state) {
-    return check_column(column, nullptr, check_state);
 }
 
 bool is_skipped_path(const Type &type, std::string_view path) {

@@ -2,6 +2,8 @@
 
 #include "builder/rows.hpp"
 
+#include <algorithm>
+
 namespace chn {
 
 Buffer convert_indexes(const Buffer &indexes, size_t from_width, size_t to_width) {
@@ -25,8 +27,10 @@ void encode_dictionary(Column &dictionary, const Column &plain) {
         if (nullable && plain.null_at(row)) {
             slot.push_null_key();
         } else {
-            slot.push_key(values.layout == CHN_LAYOUT_STRING ? values.string_at(row)
-                                                             : as_text(values.value_at(row)));
+            const bool is_new = slot.push_key(
+                values.layout == CHN_LAYOUT_STRING ? values.string_at(row) : as_text(values.value_at(row)));
+            if (is_new && std::ranges::binary_search(values.wall_clock_rows, row))
+                slot.keys().wall_clock_rows.push_back(slot.keys().rows - 1);
         }
     }
     move_rows(slot, dictionary);

@@ -1,3 +1,4 @@
+#include "builder/check.hpp"
 #include "builder/rows.hpp"
 #include "columns/copy.hpp"
 
@@ -34,6 +35,8 @@ void tidy_shared_paths(Column &object) {
 void move_rows(Slot &slot, Column &column) {
     if (slot.json_form == Slot::JsonForm::text) column.hold_json_text();
     column.rows = slot.rows;
+    column.default_rows = std::move(slot.default_rows);
+    column.wall_clock_rows = std::move(slot.wall_clock_rows);
     if (column.layout == CHN_LAYOUT_DICTIONARY) column.width = slot.width;
     if (column.layout != CHN_LAYOUT_OBJECT) {
         slot.last_values_size = slot.values.size();

@@ -1,22 +1,20 @@
+// The put calls, and the walk through the slots that they drive.
+
 #include "builder/rows.hpp"
 
 #include "base/error.hpp"
+#include "builder/check.hpp"
 #include "types/parse.hpp"
-#include "values/json_check.hpp"
-#include "values/parse_value.hpp"
 
 #include <algorithm>
 
 namespace chn {
 namespace {
 
-bool is_container(const Type &type) {
-    return type.layout == CHN_LAYOUT_ARRAY || type.layout == CHN_LAYOUT_TUPLE ||
-           type.layout == CHN_LAYOUT_OBJECT || type.kind == CHN_KIND_QBIT;
-}
+using Kind = Value::Kind;
 
-Slot &value_slot(Slot &slot) {
-    return slot.layout == CHN_LAYOUT_DICTIONARY ? slot.keys() : slot;
+bool is_container(const Type &type) {
+    return type.is(Family::list, Family::tuple, Family::map, Family::json);
 }
 
 // Where an open container's next value goes once an element is whole.
@@ -24,15 +22,6 @@ Slot *first_element(Slot &container) {
     if (container.layout == CHN_LAYOUT_OBJECT || container.children.empty()) return nullptr;
     Slot &child = *container.children[0];
     return container.stored->kind == CHN_KIND_MAP ? child.children[0].get() : &child;
-}
-
-void decide_json_form(Slot &object, Slot::JsonForm form) {
-    if (object.json_form == form) return;
-    if (object.json_form != Slot::JsonForm::undecided) {
-        fail(CHN_ERR_MISUSE, "within one block, a JSON column takes documents as text or by paths, not both");
-    }
-    object.json_form = form;
-    object.json_form_row = object.rows;
 }
 
 [[noreturn]] void fail_repeated_path(std::string_view path) {
@@ -50,147 +39,173 @@ Slot &RowWriter::expect() {
     fail(CHN_ERR_VALUE, "too many values for ", open_->type->name());
 }
 
-Slot &RowWriter::enter(Given given) {
-    for (;;) {
-        Slot &slot = expect();
-        if (slot.layout == CHN_LAYOUT_NULLABLE) {
-            slot.push_null_flag(false);
-            next_ = slot.children[0].get();
-        } else if (slot.layout == CHN_LAYOUT_VARIANT) {
-            choose_by_call(slot, given);
-        } else {
-            return slot;
-        }
+Slot &RowWriter::enter_nullable() {
+    Slot &slot = expect();
+    if (slot.layout != CHN_LAYOUT_NULLABLE) return slot;
+    slot.push_null_flag(false);
+    next_ = slot.children[0].get();
+    return *next_;
+}
+
+// The slot that takes a value with no more ado: for a Variant or a Dynamic, that of the `usual` type. Null if
+// the value must be recorded, or a type be found for it.
+Slot *RowWriter::enter_plainly(chn_kind usual) {
+    if (is_recording()) return nullptr;
+    Slot &slot = enter_nullable();
+    return slot.layout != CHN_LAYOUT_VARIANT || enter_type(slot, simple_type(usual)) ? next_ : nullptr;
+}
+
+void RowWriter::enter_variant(Slot &variant, size_t child) {
+    variant.push_variant(static_cast<uint32_t>(child));
+    next_ = variant.children[child].get();
+}
+
+// Returns false for a Variant that lacks the type.
+bool RowWriter::enter_type(Slot &variant, const TypePtr &type) {
+    size_t child = variant.find_child(type->name());
+    if (child == KeyIndex::absent) {
+        if (!variant.is_dynamic()) return false;
+        child = variant.add_dynamic_type(type);
+        variant.children[child]->prepare();
     }
+    enter_variant(variant, child);
+    return true;
+}
+
+void RowWriter::abandon(Slot *first) noexcept {
+    recorder_.reset();
+    restart(first);
+}
+
+void RowWriter::record_into(std::shared_ptr<std::optional<Value>> parameter) {
+    abandon(nullptr);
+    parameter_ = std::move(parameter);
+}
+
+void RowWriter::begin_recording() {
+    if (parameter_ && *parameter_) fail(CHN_ERR_MISUSE, "a parameter takes one value, and this one has it");
+    if (is_recording()) return;
+    held_ = &expect();
+    next_ = nullptr;
+}
+
+void RowWriter::end_recording(std::optional<Value> value) {
+    if (!value) return;
+    if (parameter_) {
+        *parameter_ = std::move(value);
+        return;
+    }
+    next_ = std::exchange(held_, nullptr);
+    store(*value);
+}
+
+void RowWriter::put(Value value) {
+    if (!is_recording()) return store(value);
+    begin_recording();
+    end_recording(recorder_.add(std::move(value)));
 }
 
 void RowWriter::put_null() {
-    Slot &slot = expect();
-    if (slot.layout != CHN_LAYOUT_NULLABLE && slot.layout != CHN_LAYOUT_VARIANT && slot.first_key == 0 &&
-        slot.stored->kind != CHN_KIND_NOTHING) {
-        fail(CHN_ERR_VALUE, slot.type->name(), " is not Nullable, so it cannot hold NULL");
-    }
-    slot.push_default();
-    next_ = slot.after;
-}
-
-template <class Convert>
-void RowWriter::put_fixed(Slot &slot, std::string_view what, Convert &&convert) {
-    const Type &type = *value_slot(slot).stored;
-    if (type.layout != CHN_LAYOUT_FIXED || type.kind == CHN_KIND_QBIT || type.kind == CHN_KIND_FIXED_STRING) {
-        fail(CHN_ERR_VALUE, type.name(), " cannot take ", what);
-    }
-    if (slot.layout == CHN_LAYOUT_DICTIONARY) {
-        uint8_t key[widest_number];
-        convert(type, key);
-        slot.push_key(as_text({key, type.width}));
-    } else {
-        convert(type, slot.values.extend(slot.width));
-        slot.rows++;
-    }
-    next_ = slot.after;
+    if (is_recording()) return put({});
+    store_null();
 }
 
 void RowWriter::put_other_int(int64_t value) {
-    Slot &slot = enter(Given::integer);
-    if (value >= slot.lowest && value <= slot.highest) return put_int(value);
-    put_fixed(slot, "an integer",
-              [value](const Type &type, uint8_t *to) { store_number(type, Number::of(value), to); });
+    Slot *slot = enter_plainly(CHN_KIND_INT64);
+    if (slot == nullptr) return put({Kind::integer, Number::of(value)});
+    if (value >= slot->lowest && value <= slot->highest) return put_int(value);
+    store_fixed(*slot, "an integer", [value](const Type &type, uint8_t *to) {
+        store_number(type, Number::of(value), to);
+        return false;
+    });
 }
 
 void RowWriter::put_other_uint(uint64_t value) {
-    Slot &slot = enter(Given::natural);
-    if (value <= INT64_MAX) return put_int(static_cast<int64_t>(value));
-    put_fixed(slot, "an integer",
-              [value](const Type &type, uint8_t *to) { store_number(type, Number::of(value), to); });
+    if (enter_plainly(CHN_KIND_UINT64) != nullptr && value <= INT64_MAX)
+        return put_int(static_cast<int64_t>(value));
+    put({Kind::integer, Number::of(value)});
 }
 
 void RowWriter::put_double(double value) {
-    Slot &slot = enter(Given::real);
-    if (slot.stored->kind != CHN_KIND_FLOAT64) {
-        return put_fixed(slot, "a floating-point number",
-                         [value](const Type &type, uint8_t *to) { store_double(type, value, to); });
+    Slot *slot = enter_plainly(CHN_KIND_FLOAT64);
+    if (slot == nullptr) return put({Kind::real, value});
+    if (slot->stored->kind == CHN_KIND_FLOAT64) {
+        slot->push_integer(std::bit_cast<int64_t>(value));
+        next_ = slot->after;
+        return;
     }
-    slot.push_integer(std::bit_cast<int64_t>(value));
-    next_ = slot.after;
-}
-
-// `text` is a whole value of a FIXED or STRING type.
-void RowWriter::put_string(Slot &slot, std::string_view text) {
-    if (slot.layout == CHN_LAYOUT_DICTIONARY) {
-        slot.push_key(text);
-    } else if (slot.layout == CHN_LAYOUT_FIXED) {
-        slot.push_fixed(text.data());
-    } else {
-        slot.push_string(text);
-    }
-    next_ = slot.after;
-}
-
-void RowWriter::put_document(Slot &slot, std::string_view text) {
-    if (slot.in_shared_paths) {
-        fail(CHN_ERR_UNSUPPORTED,
-             "past max_dynamic_paths, an inner JSON must be given by paths, not as text");
-    }
-    text = skip_byte_order_mark(text);
-    check_json_object(text);
-    decide_json_form(slot, Slot::JsonForm::text);
-    put_string(slot, text);
+    store_fixed(*slot, "a floating-point number", [value](const Type &type, uint8_t *to) {
+        store_real(type, value, false, to);
+        return false;
+    });
 }
 
 void RowWriter::put_other_text(std::string_view text) {
-    Slot &slot = enter(Given::text);
-    const Slot &holder = value_slot(slot);
-    const Type &type = *holder.stored;
-    switch (type.kind) {
-    case CHN_KIND_STRING: return put_string(slot, text);
-    case CHN_KIND_JSON: return put_document(slot, text);
-    case CHN_KIND_FIXED_STRING:
-        if (text.size() > type.width)
-            fail(CHN_ERR_VALUE, text.size(), " bytes are too long for ", type.name());
-        if (text.size() == type.width) return put_string(slot, text);
-        text_.assign(text).resize(type.width, '\0');
-        return put_string(slot, text_);
-    case CHN_KIND_ENUM8:
-    case CHN_KIND_ENUM16: {
-        const size_t entry =
-            holder.index.find(text, KeyIndex::hash(text),
-                              [&type](size_t i) -> std::string_view { return type.enum_entries[i].label; });
-        if (entry == KeyIndex::absent)
-            fail(CHN_ERR_VALUE, in_quotes(text), " is not a label of ", in_quotes(type.name()));
-        return put_string(slot,
-                          {reinterpret_cast<const char *>(&type.enum_entries[entry].value), type.width});
-    }
-    default: put_fixed(slot, "text", [text](const Type &fixed, uint8_t *to) { store_text(fixed, text, to); });
-    }
+    Slot *slot = enter_plainly(CHN_KIND_STRING);
+    if (slot == nullptr) return put(Value::of_text(text));
+    store_text(*slot, text);
 }
 
-void RowWriter::put_raw(Bytes bytes) {
-    Slot &slot = enter(Given::raw);
-    const Type &type = *value_slot(slot).stored;
-    if (type.layout == CHN_LAYOUT_FIXED) {
-        if (bytes.size() != type.width) {
-            fail(CHN_ERR_VALUE, "a value of ", type.name(), " has ", type.width, " bytes, not ",
-                 bytes.size());
-        }
-        check_raw_value(type, bytes.data());
-    } else if (type.kind == CHN_KIND_AGGREGATE_FUNCTION) {
-        check_state_(type, bytes, Limits{});
-    } else if (type.kind != CHN_KIND_STRING) {
-        fail(CHN_ERR_VALUE, type.name(), " cannot take raw bytes");
-    }
-    put_string(slot, as_text(bytes));
+void RowWriter::put_bytes(std::string_view bytes, Kind kind) {
+    Slot *slot = enter_plainly(kind == Kind::uuid ? CHN_KIND_UUID : CHN_KIND_STRING);
+    if (slot == nullptr || (kind == Kind::uuid && !slot->stored->is(Family::uuid)))
+        return put(Value::of_text(bytes, kind));
+    if (kind == Kind::raw) return store_raw(*slot, bytes);
+    store_bytes(*slot, bytes);
 }
 
 void RowWriter::open() {
-    Slot &slot = enter(Given::container);
-    if (!is_container(*slot.stored)) fail(CHN_ERR_VALUE, slot.type->name(), " cannot take a list of values");
-    if (slot.layout == CHN_LAYOUT_OBJECT) decide_json_form(slot, Slot::JsonForm::paths);
+    if (!is_recording()) {
+        Slot &slot = enter_nullable();
+        if (slot.layout != CHN_LAYOUT_VARIANT) return open_slot(slot);
+    }
+    begin_recording();
+    recorder_.open(Kind::sequence);
+}
+
+void RowWriter::open_shape(chn_shape shape) {
+    constexpr Kind kinds[] = {Kind::list, Kind::tuple, Kind::record, Kind::map};
+    if (shape < CHN_SHAPE_LIST || shape > CHN_SHAPE_MAP)
+        fail(CHN_ERR_MISUSE, "the shape ", shape, " is not one of the CHN_SHAPE_ constants");
+    begin_recording();
+    recorder_.open(kinds[shape - CHN_SHAPE_LIST]);
+}
+
+void RowWriter::close() {
+    if (is_recording()) return end_recording(recorder_.close());
+    close_slot();
+}
+
+void RowWriter::path(std::string_view path) {
+    if (is_recording()) return recorder_.path(path);
+    enter_path(path);
+}
+
+void RowWriter::choose(std::string_view type_text) {
+    Slot *variant = !is_recording() && expect().layout == CHN_LAYOUT_VARIANT ? next_ : nullptr;
+    if (variant != nullptr) {
+        const size_t child = variant->find_child(type_text);
+        if (child != KeyIndex::absent) return enter_variant(*variant, child);
+    }
+    constexpr size_t most_spellings = 1024;
+    auto known = spellings_.find(text_.assign(type_text));
+    if (known == spellings_.end()) {
+        if (spellings_.size() == most_spellings) spellings_.clear();
+        known = spellings_.emplace(text_, parse_type(type_text, Limits{})).first;
+    }
+    if (variant != nullptr && enter_type(*variant, known->second)) return;
+    begin_recording();
+    recorder_.choose(known->second);
+}
+
+void RowWriter::open_slot(Slot &slot) {
+    if (!is_container(*slot.stored)) fail_to_take(*slot.type, "a list of values");
+    if (slot.layout == CHN_LAYOUT_OBJECT) switch_to_paths(slot);
     open_ = &slot;
     next_ = first_element(slot);
 }
 
-void RowWriter::close() {
+void RowWriter::close_slot() {
     if (open_ == nullptr) fail(CHN_ERR_MISUSE, "nothing is open to be closed");
     Slot &slot = *open_;
     if (next_ != (slot.layout == CHN_LAYOUT_TUPLE ? nullptr : first_element(slot))) {
@@ -215,7 +230,7 @@ void RowWriter::close() {
     open_ = slot.enclosing;
 }
 
-void RowWriter::path(std::string_view path) {
+void RowWriter::enter_path(std::string_view path) {
     if (open_ == nullptr || open_->layout != CHN_LAYOUT_OBJECT) {
         fail(CHN_ERR_MISUSE, "a path belongs directly inside an open JSON object");
     }
@@ -262,74 +277,6 @@ void RowWriter::close_object(Slot &object) {
     entries.rows = paths.rows;
     shared.offsets.push<uint64_t>(entries.rows);
     shared.rows++;
-}
-
-Slot &RowWriter::expect_variant() {
-    Slot &slot = expect();
-    if (slot.layout != CHN_LAYOUT_VARIANT) {
-        fail(CHN_ERR_MISUSE, "a type can be chosen only for a Variant or a Dynamic, not for ",
-             slot.type->name());
-    }
-    return slot;
-}
-
-void RowWriter::enter_variant(Slot &variant, size_t child) {
-    variant.push_variant(static_cast<uint32_t>(child));
-    next_ = variant.children[child].get();
-}
-
-void RowWriter::choose(std::string_view type_text) {
-    Slot &variant = expect_variant();
-    const size_t child = variant.find_child(type_text);
-    if (child != KeyIndex::absent) return enter_variant(variant, child);
-
-    constexpr size_t most_spellings = 1024;
-    auto known = spellings_.find(text_.assign(type_text));
-    if (known == spellings_.end()) {
-        if (spellings_.size() == most_spellings) spellings_.clear();
-        known = spellings_.emplace(text_, parse_type(type_text, Limits{})).first;
-    }
-    choose(known->second);
-}
-
-void RowWriter::choose(const TypePtr &type) {
-    Slot &variant = expect_variant();
-    size_t child = variant.find_child(type->name());
-    if (child == KeyIndex::absent) {
-        if (!variant.is_dynamic())
-            fail(CHN_ERR_VALUE, type->name(), " is not a type of ", variant.type->name());
-        child = variant.add_dynamic_type(type);
-        variant.children[child]->prepare();
-    }
-    enter_variant(variant, child);
-}
-
-void RowWriter::choose_by_call(Slot &variant, Given given) {
-    constexpr chn_kind usual[] = {CHN_KIND_INT64, CHN_KIND_UINT64, CHN_KIND_FLOAT64, CHN_KIND_STRING,
-                                  CHN_KIND_STRING};
-    if (given != Given::container) {
-        const TypePtr &type = simple_type(usual[static_cast<size_t>(given)]);
-        const size_t child = variant.find_child(type->name());
-        if (child != KeyIndex::absent) return enter_variant(variant, child);
-        if (variant.is_dynamic()) return choose(type);
-    }
-    const auto suits = [given](const std::unique_ptr<Slot> &child) {
-        const Type &type = *value_slot(*child).stored;
-        switch (given) {
-        case Given::container: return is_container(type);
-        case Given::real: return is_float(type);
-        case Given::text:
-        case Given::raw: return type.kind == CHN_KIND_STRING || type.kind == CHN_KIND_FIXED_STRING;
-        default: return is_integer(type);
-        }
-    };
-    const auto &children = variant.children;
-    if (variant.is_dynamic() || std::count_if(children.begin(), children.end(), suits) != 1) {
-        fail(CHN_ERR_VALUE, "the type of this value within ", variant.type->name(),
-             " is not clear: choose it first");
-    }
-    enter_variant(variant, static_cast<size_t>(std::find_if(children.begin(), children.end(), suits) -
-                                               children.begin()));
 }
 
 } // namespace chn

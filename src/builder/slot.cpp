@@ -10,11 +10,8 @@
 namespace chn {
 namespace {
 
-bool can_be_null(const Type &type) {
-    const Type &stored = type.stored();
-    if (stored.layout == CHN_LAYOUT_DICTIONARY) return can_be_null(*stored.children[0]);
-    return stored.layout == CHN_LAYOUT_NULLABLE || stored.layout == CHN_LAYOUT_VARIANT ||
-           stored.kind == CHN_KIND_NOTHING;
+void drop_rows_from(std::vector<size_t> &rows, size_t first) {
+    while (!rows.empty() && rows.back() >= first) rows.pop_back();
 }
 
 void shorten(Buffer &buffer, size_t size) {
@@ -27,11 +24,14 @@ Slot::Slot(TypePtr slot_type, const MemoryPtr &slot_memory, const Slot *parent, 
     : stored(&slot_type->stored()), layout(stored->layout), values(slot_memory), offsets(slot_memory),
       type(std::move(slot_type)), memory(slot_memory), column_number(column_index),
       depth(parent != nullptr ? parent->depth + 1 : 0),
-      in_shared_paths(parent != nullptr && (parent->in_shared_paths || type == shared_paths_type())) {
+      in_dynamic(parent != nullptr && (parent->in_dynamic || parent->is_dynamic())) {
     width = layout == CHN_LAYOUT_DICTIONARY ? 1 : stored->width;
     const IntegerRange plain = plain_integers(*stored);
     lowest = plain.lowest;
     highest = plain.highest;
+    // Integers below the ambiguous ones take the slow way, which leaves the quick one a single range.
+    if (const IntegerRange ambiguous = ambiguous_integers(*stored); ambiguous.lowest <= ambiguous.highest)
+        lowest = ambiguous.highest + 1;
     for (const EnumEntry &entry : stored->enum_entries) index.add(KeyIndex::hash(entry.label));
     if (layout == CHN_LAYOUT_STRING) return; // an AggregateFunction's children are only its arguments
 
@@ -88,7 +88,7 @@ size_t Slot::add_dynamic_path(std::string_view path) {
 }
 
 void Slot::drop_added_children(size_t from_row) noexcept {
-    while (!first_uses.empty() && first_uses.back() >= from_row) first_uses.pop_back();
+    drop_rows_from(first_uses, from_row);
     const size_t count = first_added_child() + first_uses.size();
     children.erase(children.begin() + static_cast<ptrdiff_t>(count),
                    children.end() - (layout == CHN_LAYOUT_OBJECT ? 1 : 0));
@@ -108,6 +108,7 @@ void Slot::shape(Column &column) const {
 }
 
 size_t Slot::byte_size() const {
+    if (source) return source->byte_size();
     size_t size = values.size() + (rows != 0 ? offsets.size() : 0);
     for (const auto &child : children) {
         size += child->byte_size();
@@ -129,6 +130,9 @@ void Slot::clear() noexcept {
     values = Buffer(memory);
     offsets = Buffer(memory);
     rows = 0;
+    default_rows.clear();
+    wall_clock_rows.clear();
+    source.reset();
     json_form = JsonForm::undecided;
     shared_paths_untidy = has_values = has_offsets = false;
     for (const auto &child : children) child->clear();
@@ -203,7 +207,8 @@ void Slot::push_default() {
         break;
     case CHN_LAYOUT_DICTIONARY:
         if (first_key != 0) return push_null_key();
-        return push_key(std::string(keys().width, '\0'));
+        push_key(std::string(keys().width, '\0'));
+        return;
     case CHN_LAYOUT_VARIANT: return push_variant(null_discriminator);
     default:
         // Until the form is decided, both are kept up.
@@ -228,11 +233,12 @@ void Slot::push_null_key() {
     push_index(0);
 }
 
-void Slot::push_key(std::string_view key) {
+bool Slot::push_key(std::string_view key) {
     Slot &known = keys();
     const uint64_t hash = KeyIndex::hash(key);
     size_t number = index.find(key, hash, [&](size_t i) { return known.value_at(first_key + i); });
-    if (number == KeyIndex::absent) [[unlikely]] {
+    const bool is_new = number == KeyIndex::absent;
+    if (is_new) [[unlikely]] {
         first_uses.push_back(rows);
         if (first_key != 0) children[0]->push_null_flag(false);
         if (known.layout == CHN_LAYOUT_STRING) {
@@ -243,10 +249,13 @@ void Slot::push_key(std::string_view key) {
         number = index.add(hash);
     }
     push_index(first_key + number);
+    return is_new;
 }
 
 void Slot::truncate(size_t count) noexcept {
     count = std::min(count, rows);
+    drop_rows_from(default_rows, count);
+    drop_rows_from(wall_clock_rows, count);
     switch (layout) {
     case CHN_LAYOUT_FIXED:
         shorten(values, count * width);
@@ -274,7 +283,7 @@ void Slot::truncate_strings(size_t count) noexcept {
 
 void Slot::truncate_dictionary(size_t count) noexcept {
     shorten(values, count * width);
-    while (!first_uses.empty() && first_uses.back() >= count) first_uses.pop_back();
+    drop_rows_from(first_uses, count);
     index.truncate(first_uses.size());
     children[0]->truncate(first_key + first_uses.size());
 }
@@ -293,6 +302,10 @@ void Slot::truncate_variant(size_t count) noexcept {
 void Slot::truncate_object(size_t count) noexcept {
     if (json_form_row >= count) json_form = JsonForm::undecided;
     truncate_strings(count);
+    truncate_paths(count);
+}
+
+void Slot::truncate_paths(size_t count) noexcept {
     drop_added_children(count);
     for (const auto &child : children) child->truncate(count);
 }

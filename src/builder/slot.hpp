@@ -1,7 +1,7 @@
 #pragma once
 
 #include "builder/key_index.hpp"
-#include "columns/column.hpp"
+#include "columns/block.hpp"
 
 namespace chn {
 
@@ -44,6 +44,9 @@ struct Slot {
     // Readies a cleared slot for rows, with room for as many as last time.
     void prepare();
 
+    // For a JSON slot: takes back what was put by paths from row `count` on, and leaves its documents' text.
+    void truncate_paths(size_t count) noexcept;
+
     // Takes back the rows from `count` on, and any unfinished one.
     void truncate(size_t count) noexcept;
 
@@ -70,8 +73,10 @@ struct Slot {
     void push_default();
 
     // DICTIONARY
+    Slot &value_slot() { return layout == CHN_LAYOUT_DICTIONARY ? keys() : *this; }
     Slot &keys() { return first_key == 0 ? *children[0] : *children[0]->children[0]; }
-    void push_key(std::string_view key);
+    // Returns whether the key is new.
+    bool push_key(std::string_view key);
     void push_null_key();
 
     // FIXED and STRING
@@ -102,7 +107,11 @@ struct Slot {
     // The builder, on the slots that it has handed out.
     Builder *owner = nullptr;
     size_t depth = 0;
-    bool in_shared_paths = false;
+    bool in_dynamic = false; // a Dynamic may have to write it as single values, where JSON cannot be text
+
+    // As a Column's.
+    std::vector<size_t> default_rows;
+    std::vector<size_t> wall_clock_rows;
 
     // A dictionary's keys, an Enum's labels, or the children's names.
     KeyIndex index;
@@ -121,6 +130,7 @@ struct Slot {
 
     bool has_values = false;
     bool has_offsets = false;
+    std::shared_ptr<const Column> source; // to be converted, in place of buffers
 
 private:
     Slot &add_child(TypePtr child_type);

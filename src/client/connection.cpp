@@ -75,6 +75,7 @@ OperationPtr Connection::make_operation(Kind kind, CancelPtr cancel, Query *quer
     if (query->timeout) operation->timeout_ms = query->timeout->ms;
     Request &request = query->request;
     request.is_insert = kind == Kind::insert;
+    if (request.is_insert) complete_bare_insert(request.sql);
     if (request.query_id.empty()) request.query_id = query_ids_.next();
     if (!options.settings.empty()) {
         for (Setting &own : std::exchange(request.settings, options.settings)) {
@@ -179,7 +180,9 @@ void Connection::offer(Operation &operation, BlockPtr block) {
 
 void Connection::queue(Operation &operation, BlockPtr block) {
     try {
+        const bool is_end = block == nullptr;
         channel_->write(std::move(block));
+        operation.told_to_finish = is_end;
     } catch (Error &error) {
         error.retry_safe = error.connection_alive;
         if (error.connection_alive) throw;
@@ -192,7 +195,7 @@ void Connection::queue(Operation &operation, BlockPtr block) {
 
 bool Connection::write(Operation &operation, BlockPtr block) {
     const Lock lock = lock_to_continue();
-    if (operation.state->end_sent) refuse_call(CHN_ERR_MISUSE, "the insert has been told to finish");
+    if (operation.told_to_finish) refuse_call(CHN_ERR_MISUSE, "the insert has been told to finish");
     Event writable;
     const Advance outcome = drive_to_event(operation, 0, writable);
     if (outcome == Advance::needs_io) return false;

@@ -15,6 +15,7 @@ sources = files(
   'origin.cpp',
   'pool.cpp',
   'query.cpp',
+  'tables.cpp',
   'transient.cpp',
   'url.cpp',
 )

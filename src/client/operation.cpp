@@ -1,12 +1,14 @@
 #include "client/operation.hpp"
 
-#include "sql/sql_scan.hpp"
+#include "sql/insert.hpp"
 
 namespace chn {
 namespace {
 
 bool had_no_effect(const Operation &operation) {
-    if (operation.phase == Operation::Phase::preparing || operation.request == nullptr) return true;
+    if (operation.phase == Operation::Phase::preparing || operation.request == nullptr ||
+        operation.state->is_preparing)
+        return true;
     // SQL that has not yet asked for rows may be an INSERT ... SELECT.
     const bool waits_for_rows = operation.kind == Operation::Kind::insert &&
                                 (operation.state->header || !operation.request->insert_table.empty());

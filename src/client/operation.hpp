@@ -26,6 +26,7 @@ struct Operation {
     Instant deadline = never;
     Instant began_at = 0; // on the server: when the header came or, until then, when it was sent
     bool just_sent = false;
+    bool told_to_finish = false;
     std::optional<Instant> interrupted_at;
     std::optional<Error> failure;
     BlockPtr answer; // of tables_status

@@ -16,11 +16,11 @@ namespace chn {
 
 // `Unit` is the milliseconds in a number that comes with no unit of its own.
 template <int64_t Unit>
-struct Duration {
+struct TimeSpan {
     int64_t ms = 0;
 };
-using Seconds = Duration<1000>;
-using Milliseconds = Duration<1>;
+using Seconds = TimeSpan<1000>;
+using Milliseconds = TimeSpan<1>;
 
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
@@ -50,7 +50,7 @@ void parse_value(std::string_view text, Number &value) {
     value = static_cast<Number>(parse_integer(text, 0, most));
 }
 template <int64_t Unit>
-void parse_value(std::string_view text, Duration<Unit> &value) {
+void parse_value(std::string_view text, TimeSpan<Unit> &value) {
     value.ms = parse_duration(text, Unit);
 }
 inline void parse_value(std::string_view text, std::vector<Host> &value) {
@@ -71,7 +71,7 @@ inline std::string value_text(Revision value) {
     return std::to_string(value.number());
 }
 template <int64_t Unit>
-std::string value_text(Duration<Unit> value) {
+std::string value_text(TimeSpan<Unit> value) {
     return duration_text(value.ms, Unit);
 }
 std::string value_text(const std::vector<Host> &value);

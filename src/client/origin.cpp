@@ -3,6 +3,7 @@
 #include "http/http_session.hpp"
 #include "net/crypto.hpp"
 #include "protocol/native_session.hpp"
+#include "protocol/value_session.hpp"
 
 namespace chn {
 
@@ -61,12 +62,12 @@ SessionConfig Origin::session_config() {
 }
 
 std::unique_ptr<Session> Origin::make_session(const Host &host) {
-    if (!speaks_http()) return make_native_session(session_config());
+    if (!speaks_http()) return make_value_session(make_native_session(session_config()), options_.limits);
     HttpConfig http = options_.http;
     http.host = host.text();
     http.through_proxy = proxy() != nullptr && !options_.secure;
     if (http.through_proxy) http.proxy_authorization = proxy()->authorization;
-    return make_http_session(session_config(), std::move(http));
+    return make_value_session(make_http_session(session_config(), std::move(http)), options_.limits);
 }
 
 } // namespace chn

@@ -8,9 +8,10 @@
 namespace chn {
 namespace {
 
-constexpr size_t most_parameters = 10'000;
+constexpr size_t most_parameters = 1'000'000;
 
 constexpr std::string_view query_kind_names[] = {"initial", "secondary"};
+constexpr std::string_view marker_style_names[] = {"plain", "pyformat"};
 constexpr std::string_view stage_names[] = {"fetch_columns", "with_mergeable_state", "complete",
                                             "with_mergeable_state_after_aggregation",
                                             "with_mergeable_state_after_aggregation_and_limit"};
@@ -65,6 +66,10 @@ constexpr QueryOption query_options[] = {
      [](Query &query, std::string_view text) {
          put_setting(query.request.settings, {"insert_deduplication_token", std::string(text)});
      }},
+    {"markers",
+     [](Query &query, std::string_view text) {
+         query.request.marker_style = static_cast<MarkerStyle>(parse_choice(text, marker_style_names));
+     }},
     {"raw_format", set_request_member<&Request::raw_format>},
     {"quota_key", set_request_member<&Request::quota_key>},
     {"traceparent", set_trace_parent},
@@ -100,36 +105,23 @@ std::string quoted_identifier(std::string_view name, const char *owner) {
     return sql_quoted(name, '`');
 }
 
-// The server reads a parameter as a field of TabSeparated.
-std::string escaped_field(std::string_view value) {
-    std::string text;
-    text.reserve(value.size());
-    for (const char byte : value) {
-        const char letter = escape_letter(byte, '\\');
-        if (letter != '\0') text += '\\';
-        text += letter != '\0' ? letter : byte;
-    }
-    return text;
-}
-
-std::string parameter_text(chn_param_kind kind, std::string_view value) {
+Argument::Form argument_form(chn_param_kind kind) {
     switch (kind) {
-    case CHN_PARAM_STRING: return escaped_field(value);
-    case CHN_PARAM_NULL: return "\\N";
-    case CHN_PARAM_IDENTIFIER:
-    case CHN_PARAM_TEXT: return std::string(value);
+    case CHN_PARAM_STRING: return Argument::Form::text;
+    case CHN_PARAM_NULL: return Argument::Form::value;
+    case CHN_PARAM_IDENTIFIER: return Argument::Form::identifier;
+    case CHN_PARAM_TEXT: return Argument::Form::escaped_text;
     default: fail(CHN_ERR_MISUSE, "there is no kind of parameter numbered ", kind);
     }
 }
 
 } // namespace
 
-Query Query::insert(std::string_view database, std::string_view table,
-                    const std::vector<std::string_view> &columns) {
+Query Query::insert(const TableName &name, const std::vector<std::string_view> &columns) {
     Query query;
     Request &request = query.request;
-    if (!database.empty()) request.insert_table = quoted_identifier(database, "the database") + '.';
-    request.insert_table += quoted_identifier(table, "the table");
+    if (!name.database.empty()) request.insert_table = quoted_identifier(name.database, "the database") + '.';
+    request.insert_table += quoted_identifier(name.table, "the table");
     request.sql = "INSERT INTO " + request.insert_table;
     for (const std::string_view column : columns) {
         request.sql += request.insert_columns.empty() ? " (" : ", ";
@@ -149,18 +141,25 @@ void Query::set(std::string_view name, std::string_view value) {
     naming_option(name, [&] { option->set(*this, value); });
 }
 
-void Query::set_parameter(std::string_view name, chn_param_kind kind, std::string_view value) {
+Argument &Query::new_argument(std::string_view name) {
     if (name.empty()) fail(CHN_ERR_MISUSE, "a parameter needs a name");
-    std::string text = parameter_text(kind, value);
-    const auto found = std::ranges::find(request.parameters, name, &Parameter::name);
-    if (found != request.parameters.end()) {
-        found->text = std::move(text);
-        return;
-    }
-    if (request.parameters.size() == most_parameters) {
+    if (request.arguments.size() == most_parameters && !request.arguments.contains(name)) {
         fail(CHN_ERR_LIMIT, "a query can have at most ", most_parameters, " parameters");
     }
-    request.parameters.push_back({std::string(name), std::move(text)});
+    Argument fresh{Argument::Form::value, std::make_shared<std::optional<Value>>()};
+    return request.arguments[std::string(name)] = std::move(fresh);
+}
+
+Argument &Query::next_argument() {
+    Argument &argument = new_argument(concat(positions + 1));
+    positions++;
+    return argument;
+}
+
+void Query::set_parameter(std::string_view name, chn_param_kind kind, std::string_view value) {
+    Argument given{argument_form(kind), std::make_shared<std::optional<Value>>(
+                                            kind == CHN_PARAM_NULL ? Value() : Value::of_text(value))};
+    new_argument(name) = std::move(given);
 }
 
 std::string QueryIds::next() {

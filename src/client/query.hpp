@@ -11,14 +11,18 @@ struct Query {
     Request request;
     std::optional<Milliseconds> timeout; // in place of the connection's operation_timeout_ms
     std::string trace_state;
+    size_t positions = 0; // that next_argument has given out
 
-    // An INSERT whose names are quoted here. An empty `database` is the connection's.
-    static Query insert(std::string_view database, std::string_view table,
-                        const std::vector<std::string_view> &columns);
+    // An INSERT whose names are quoted here. An empty database is the connection's.
+    static Query insert(const TableName &name, const std::vector<std::string_view> &columns);
 
     // `name` is a query option, `setting.NAME` or `custom.NAME`. A failure changes nothing.
     void set(std::string_view name, std::string_view value);
     void set_parameter(std::string_view name, chn_param_kind kind, std::string_view value);
+
+    // A parameter with no value yet, in place of any of that name.
+    Argument &new_argument(std::string_view name);
+    Argument &next_argument();
 };
 
 // Ids in the form of random UUIDs, for queries that have none. Only the first takes a system call.

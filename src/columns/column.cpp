@@ -39,6 +39,17 @@ Column::Names &Column::names() {
     return *names_;
 }
 
+const std::string &Column::time_zone() const {
+    static const std::string utc = "UTC";
+    if (!stored_type().time_zone.empty()) return stored_type().time_zone;
+    return context && !context->time_zone.empty() ? context->time_zone : utc;
+}
+
+void Column::set_context(const ContextPtr &session_context) {
+    if (stored_type().is(Family::datetime)) context = session_context;
+    for (Column &child : children) child.set_context(session_context);
+}
+
 void Column::push_index(size_t index) {
     const size_t needed = index_width_for(index);
     if (needed > width) {

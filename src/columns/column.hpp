@@ -1,14 +1,30 @@
 #pragma once
 
 #include "base/buffer.hpp"
+#include "base/lazy.hpp"
 #include "base/scan.hpp"
 #include "types/type.hpp"
 
 #include <optional>
+#include <unordered_map>
 
 namespace chn {
 
 inline constexpr uint32_t null_discriminator = CHN_NULL_DISCRIMINATOR;
+
+// What a session's settings mean for the values that pass through it.
+struct ValueContext {
+    std::string time_zone; // for types that name none
+    bool null_as_default =
+        false; // the caller has asked for a column's DEFAULT in place of a NULL that it cannot hold
+};
+using ContextPtr = std::shared_ptr<const ValueContext>;
+
+// The texts of a column's cells that have been lent out, by row.
+struct CellTexts {
+    std::mutex mutex;
+    std::unordered_map<size_t, std::string> texts;
+};
 
 // The values of one column, in one of the layouts of block.h.
 //
@@ -39,6 +55,19 @@ struct Column {
     // A Dynamic's first children that were listed on the wire, and not in the shared variant, if that is
     // known.
     std::optional<size_t> listed_types;
+
+    // On a DateTime or DateTime64 column that has been through a session.
+    ContextPtr context;
+    // Rows, ascending, that a builder left for the insert to settle. On a whole column: those that take its
+    // DEFAULT.
+    std::vector<size_t> default_rows;
+    // Times that came with no zone to a builder that knew none. They are stored as if they were in UTC.
+    std::vector<size_t> wall_clock_rows;
+    Lazy<CellTexts> cell_texts;
+
+    // The zone that a DateTime or DateTime64 column is shown in.
+    const std::string &time_zone() const;
+    void set_context(const ContextPtr &session_context);
 
     const Type &stored_type() const { return type->stored(); }
     const MemoryPtr &memory() const { return values.memory(); }

@@ -229,4 +229,24 @@ Column spread_rows(Column source, RowSpan places, size_t rows, Budget &budget) {
     return source;
 }
 
+Column share_column(const Column &source, const std::shared_ptr<const void> &owner) {
+    Column shared(source.type, source.memory());
+    if (source.holds_json_text()) shared.hold_json_text();
+    if (source.layout == CHN_LAYOUT_OBJECT) {
+        for (size_t i = source.typed_path_count(); i < source.path_count(); i++)
+            shared.add_dynamic_path(source.path_name(i));
+    }
+    shared.children.clear();
+    for (const Column &child : source.children) shared.children.push_back(share_column(child, owner));
+    shared.rows = source.rows;
+    shared.width = source.width;
+    if (!source.values.empty()) shared.values = Buffer::borrow(source.values.bytes(), owner);
+    if (!source.offsets.empty()) shared.offsets = Buffer::borrow(source.offsets.bytes(), owner);
+    shared.listed_types = source.listed_types;
+    shared.context = source.context;
+    shared.default_rows = source.default_rows;
+    shared.wall_clock_rows = source.wall_clock_rows;
+    return shared;
+}
+
 } // namespace chn

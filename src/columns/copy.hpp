@@ -29,6 +29,9 @@ RowList widen_indexes(const Buffer &indexes, size_t width);
 // Adds rows of zero bytes, empty strings, empty arrays, NULLs and empty objects.
 void append_defaults(Column &column, size_t count, Budget &budget);
 
+// The same values in the same buffers, which `owner` keeps alive.
+Column share_column(const Column &source, const std::shared_ptr<const void> &owner);
+
 // A column of the given rows of `source`, which may repeat. They must be in range.
 Column take_rows(const Column &source, std::span<const uint64_t> rows, Budget &budget);
 

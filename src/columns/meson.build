@@ -1,4 +1,5 @@
 sources = files(
+  'block.cpp',
   'column.cpp',
   'copy.cpp',
 )

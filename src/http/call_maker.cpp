@@ -2,7 +2,8 @@
 
 #include "http/ascii.hpp"
 #include "http/request_head.hpp"
-#include "sql/sql_scan.hpp"
+#include "protocol/table_description.hpp"
+#include "sql/settings.hpp"
 #include "types/literals.hpp"
 
 namespace chn {
@@ -16,19 +17,6 @@ constexpr std::string_view reserved_fields[] = {
     "client_protocol_version", "close_session", "compress",        "database", "decompress",
     "default_format",          "password",      "query",           "query_id", "quota_key",
     "session_check",           "session_id",    "session_timeout", "user",
-};
-
-// These would cut or change a description's rows.
-constexpr std::string_view result_shaping_settings[] = {
-    "additional_result_filter",
-    "describe_compact_output",
-    "describe_include_subcolumns",
-    "describe_include_virtual_columns",
-    "extremes",
-    "limit",
-    "max_result_bytes",
-    "max_result_rows",
-    "offset",
 };
 
 std::string hex_of(Bytes bytes) {
@@ -194,9 +182,8 @@ void CallMaker::query_succeeded() {
     const SqlSettings found = find_settings(request_->sql);
     if (!found.lasting) return;
     for (const SqlSetting &setting : found.settings) {
-        const std::string name(setting.name);
-        set_in_session_[name] = setting.value;
-        if (setting.is_default) set_in_session_.erase(name);
+        set_in_session_[setting.name] = setting.value;
+        if (setting.is_default) set_in_session_.erase(setting.name);
     }
 }
 
@@ -207,10 +194,6 @@ bool CallMaker::may_go_unlogged() const {
            std::ranges::any_of(find_settings(request_->sql).settings, stops) ||
            std::ranges::any_of(set_in_session_,
                                [](const auto &set) { return can_stop_logging(set.first, set.second); });
-}
-
-std::string CallMaker::time_zone() const {
-    return known_.session_time_zone().empty() ? facts_.info.time_zone : known_.session_time_zone();
 }
 
 bool CallMaker::outdates_facts() const {
@@ -328,7 +311,7 @@ HttpCall CallMaker::query() const {
     return call;
 }
 
-HttpCall CallMaker::insert(const OpenInsert &insert) const {
+HttpCall CallMaker::insert(const InsertClauses &insert) const {
     HttpCall call;
     call.sql =
         concat(insert.head, "FORMAT ", request_->raw_format.empty() ? "Native" : request_->raw_format, '\n');
@@ -372,13 +355,11 @@ HttpCall CallMaker::describe(std::string sql) const {
     call.sql = std::move(sql);
     call.repeatable = true;
     Fields fields = query_fields();
-    std::erase_if(fields, [](const HttpField &field) {
-        return std::ranges::count(result_shaping_settings, field.name) != 0;
-    });
-    // The session or the user's profile may have them too.
-    for (const std::string_view setting : result_shaping_settings) {
-        if (setting.starts_with("describe_")) add_setting(fields, setting, "0");
-    }
+    std::erase_if(fields, [](const HttpField &field) { return shapes_results(field.name); });
+    // The session or the user's profile may have these too.
+    for (const char *setting :
+         {"describe_compact_output", "describe_include_subcolumns", "describe_include_virtual_columns"})
+        add_setting(fields, setting, "0");
     ask_for_native(fields, call);
     attach_data(fields, call);
     call.head = query_head(fields);

@@ -23,14 +23,13 @@ public:
     // Refuses what HTTP cannot carry. The calls below are about this query.
     void begin_query(RequestPtr request);
     HttpCall query() const;
-    HttpCall insert(const OpenInsert &insert) const;
+    HttpCall insert(const InsertClauses &insert) const;
     HttpCall describe(std::string sql) const;
     HttpCall describe_result() const;
     HttpCall kill() const;
     void query_succeeded();
 
     StatementKind kind() const { return kind_; }
-    std::string time_zone() const;
     // Whether the query can change what the greeting told.
     bool outdates_facts() const;
 

@@ -2,8 +2,8 @@
 
 #include "base/error.hpp"
 #include "base/input.hpp"
+#include "base/json.hpp"
 #include "base/limits.hpp"
-#include "http/json.hpp"
 
 #include <chnative/framing.h>
 

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "http/ascii.hpp"
 #include "native/block_reader.hpp"
+#include "protocol/table_description.hpp"
 
 #include <charconv>
 
@@ -42,14 +43,9 @@ std::vector<BlockPtr> find_layout(Bytes body, Revision asked, const Limits &limi
          in_quotes(as_text(body)));
 }
 
-const Column *column_named(const Block &block, std::string_view name) {
-    const auto found = std::ranges::find(block.names, name);
-    return found == block.names.end() ? nullptr
-                                      : &block.columns[static_cast<size_t>(found - block.names.begin())];
-}
-
 bool flag_cell(const Block &block, std::string_view name, size_t row) {
-    const Column *column = column_named(block, name);
+    const std::optional<size_t> place = block.find(name);
+    const Column *column = place ? &block.columns[*place] : nullptr;
     return column != nullptr && column->layout == CHN_LAYOUT_FIXED && column->width == 1 &&
            column->value_at(row)[0] != 0;
 }
@@ -62,13 +58,6 @@ void read_version(std::string_view text, ServerInfo &info) {
 }
 
 } // namespace
-
-std::string_view text_cell(const Block &block, std::string_view column, size_t row) {
-    const Column *found = column_named(block, column);
-    const Cell cell = found == nullptr ? Cell() : resolve(*found, row);
-    const bool is_text = cell.column != nullptr && cell.column->layout == CHN_LAYOUT_STRING;
-    return is_text ? cell.column->string_at(cell.row) : std::string_view();
-}
 
 std::string greeting_sql() {
     // The columns of system.settings differ from version to version.
@@ -87,6 +76,7 @@ ServerFacts read_greeting(const ResponseHead &head, Bytes body, Revision asked, 
     const std::vector<BlockPtr> blocks = find_layout(body, asked, limits, info.negotiated);
     info.revision = info.negotiated.number();
     info.name = "ClickHouse";
+    info.tells_settings = true;
     info.display_name = head.field("X-ClickHouse-Server-Display-Name");
     info.time_zone = text_cell(*blocks[0], "server_zone", 0);
     read_version(text_cell(*blocks[0], "server_version", 0), info);

@@ -23,7 +23,4 @@ std::string greeting_sql();
 // `asked` is the client_protocol_version that was sent, or 0.
 ServerFacts read_greeting(const ResponseHead &head, Bytes body, Revision asked, const Limits &limits);
 
-// A cell of a String column, whatever its layout; empty if the block has no such column.
-std::string_view text_cell(const Block &block, std::string_view column, size_t row);
-
 } // namespace chn

@@ -2,9 +2,9 @@
 
 #include "http/call_maker.hpp"
 #include "http/exchanges.hpp"
-#include "http/schema.hpp"
 #include "http/telemetry.hpp"
 #include "protocol/reply.hpp"
+#include "protocol/table_description.hpp"
 
 #include <deque>
 
@@ -100,14 +100,13 @@ private:
     std::optional<ActiveStream> stream_;
     std::optional<Reply> reply_;
     std::deque<Event> events_;
-    std::optional<OpenInsert> insert_; // refers to the request's SQL
+    std::optional<InsertClauses> insert_; // refers to the request's SQL
     bool is_raw_ = false;
     bool was_answered_ = false;
 
     // The answer to a request of the library's own
     std::string text_;
-    std::vector<BlockPtr> description_;
-    size_t answer_size_ = 0;
+    TableDescription description_;
 };
 
 Advance HttpSession::advance(int32_t mask, Event &event) {
@@ -157,13 +156,11 @@ void HttpSession::absorb(Download::Piece &piece, int32_t mask) {
     if (stage_ == Stage::dropping) return;
     if (stage_ != Stage::running) {
         if (piece.block == nullptr || piece.block->rows == 0) return;
-        for (const Column &column : piece.block->columns) answer_size_ += column.byte_size();
-        if (answer_size_ > longest_own_answer) {
-            fail(CHN_ERR_LIMIT, "the server describes itself or a table in over ", longest_own_answer,
-                 " bytes");
-        }
+        if (stage_ == Stage::describing_insert || stage_ == Stage::describing_result)
+            return description_.add(*piece.block);
         text_ += text_cell(*piece.block, "data", 0);
-        description_.push_back(std::move(piece.block));
+        if (text_.size() > longest_own_answer)
+            fail(CHN_ERR_LIMIT, "the server describes itself in over ", longest_own_answer, " bytes");
         return;
     }
     QueryState &state = reply_->state();
@@ -212,7 +209,7 @@ void HttpSession::end_stage(int32_t mask) {
     case Stage::describing_insert: return begin_insert();
     case Stage::running: return end_query(mask);
     case Stage::describing_result:
-        absorb_block(ServerCode::data, result_schema(description_, config_));
+        absorb_block(ServerCode::data, description_.result_header(config_.limits));
         return finish();
     case Stage::killing:
         if (was_answered_ || !text_.empty()) return finish();
@@ -269,8 +266,7 @@ bool HttpSession::survive(Error &error) {
 void HttpSession::begin(Stage stage, HttpCall call) {
     stage_ = Stage::broken; // should memory run out
     text_.clear();
-    description_.clear();
-    answer_size_ = 0;
+    description_ = {};
     exchanges_.begin(std::move(call));
     stage_ = stage;
 }
@@ -278,7 +274,7 @@ void HttpSession::begin(Stage stage, HttpCall call) {
 void HttpSession::finish() {
     exchanges_.end();
     text_ = std::string();
-    description_.clear();
+    description_ = {};
     insert_.reset();
     reply_.reset();
     stream_.reset();
@@ -296,7 +292,6 @@ void HttpSession::start_query(RequestPtr request, std::shared_ptr<QueryState> st
     was_answered_ = false;
     try {
         calls_.begin_query(request);
-        state->time_zone = calls_.time_zone();
         stream_.emplace(config_.memory);
         reply_.emplace(request, std::move(state));
         plan_query(*request);
@@ -323,10 +318,10 @@ void HttpSession::plan_query(const Request &request) {
 
 void HttpSession::begin_insert() {
     BlockPtr schema =
-        is_raw_ ? raw_block({}, config_.memory) : insert_schema(*insert_, description_, config_);
+        is_raw_ ? raw_block({}, config_.memory) : description_.insert_header(*insert_, config_.limits);
     QueryState &state = reply_->state();
     if (!is_raw_) {
-        state.column_defaults = column_defaults_text(description_);
+        state.column_defaults = description_.column_defaults_text();
         events_.push_back({CHN_EVENT_COLUMN_DEFAULTS, nullptr});
     }
     begin(Stage::running, calls_.insert(*insert_));

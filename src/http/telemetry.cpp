@@ -1,10 +1,12 @@
 #include "http/telemetry.hpp"
 
 #include "base/error.hpp"
-#include "http/json.hpp"
+#include "base/json.hpp"
 #include "types/parse.hpp"
-#include "values/calendar.hpp"
+#include "values/parse_time.hpp"
+#include "values/zone.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 namespace chn {
@@ -30,22 +32,14 @@ int64_t event_value_from(std::string_view text) {
                                  : static_cast<int64_t>(counter_from<uint64_t>(text));
 }
 
-constexpr size_t whole_seconds_size = std::string_view("YYYY-MM-DD hh:mm:ss").size();
-
-uint32_t utc_seconds_from(std::string_view text) {
-    if (text.size() < whole_seconds_size) {
-        fail(CHN_ERR_PROTOCOL, "a packet has ", in_quotes(text), " in place of a time");
-    }
-    const auto part = [&](size_t start, size_t size) {
-        return counter_from<uint32_t>(text.substr(start, size));
-    };
-    const int64_t days = days_from_civil({part(0, 4), part(5, 2), part(8, 2)});
-    return static_cast<uint32_t>(days * seconds_per_day + part(11, 2) * 3600 + part(14, 2) * 60 +
-                                 part(17, 2));
+Moment time_from(std::string_view text) {
+    const std::optional<Moment> time = parse_moment(text);
+    if (!time) fail(CHN_ERR_PROTOCOL, "a packet has ", in_quotes(text), " in place of a time");
+    return *time;
 }
 
-uint32_t microseconds_from(std::string_view time) {
-    return counter_from<uint32_t>(time.substr(std::min(time.size(), whole_seconds_size + 1)));
+uint32_t microseconds_from(std::string_view text) {
+    return static_cast<uint32_t>(time_from(text).nanoseconds / 1000);
 }
 
 int8_t priority_from(std::string_view name) {
@@ -68,8 +62,8 @@ public:
         block_->add(std::string(key), std::move(column));
     }
 
-    template <class Number>
-    void add(std::string_view key, const TypePtr &type, Number (*convert)(std::string_view)) {
+    template <class Convert>
+    void add(std::string_view key, const TypePtr &type, Convert convert) {
         Column column(type, memory_);
         for (const Json &row : rows_) column.values.push(convert(row.text_of(key)));
         column.rows = rows_.size();
@@ -77,9 +71,10 @@ public:
     }
 
     void add_time(std::string_view key, std::string_view time_zone) {
-        constexpr std::string_view utc_names[] = {"UTC", "Etc/UTC", "Etc/UCT", "GMT", "Etc/GMT", "Universal"};
-        if (std::ranges::count(utc_names, time_zone) == 0) return add_text(key);
-        add(key, simple_type(CHN_KIND_DATETIME), utc_seconds_from);
+        const Zone &zone = Zone::named(time_zone);
+        add(key, simple_type(CHN_KIND_DATETIME), [&](std::string_view text) {
+            return static_cast<uint32_t>(zone.instant_of(time_from(text).seconds));
+        });
     }
 
     void rename_last(std::string name) { block_->names.back() = std::move(name); }

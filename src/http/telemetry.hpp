@@ -9,7 +9,7 @@ namespace chn {
 // From a progress packet or X-ClickHouse-Summary, whose counters are running totals.
 void absorb_progress(std::string_view json, QueryState &state);
 
-// Times come as text in the query's zone. Unless that is UTC, their column is a String.
+// Times come as text in the query's zone.
 BlockPtr log_block(std::string_view json, std::string_view time_zone, const MemoryPtr &memory);
 BlockPtr profile_events_block(std::string_view json, std::string_view time_zone, const MemoryPtr &memory);
 

@@ -1,7 +1,7 @@
 #include "protocol/known_settings.hpp"
 
 #include "base/error.hpp"
-#include "sql/sql_scan.hpp"
+#include "sql/settings.hpp"
 
 #include <algorithm>
 
@@ -9,19 +9,14 @@ namespace chn {
 namespace {
 
 // In the order of KnownSettings::Key.
-constexpr std::array<std::string_view, 7> followed_settings = {
+constexpr std::array<std::string_view, 6> followed_settings = {
     "output_format_native_encode_types_in_binary_format",
     "input_format_native_decode_types_in_binary_format",
-    "session_timezone",
     "network_compression_method",
     "network_zstd_compression_level",
     "readonly",
     "profile",
 };
-
-bool is_switched_on(std::string_view value) {
-    return !value.empty() && value != "0" && !is_keyword(value, "FALSE");
-}
 
 // Old servers take these only in lower case, and new ones in any.
 const char *method_setting(CompressionMethod method) {
@@ -65,7 +60,7 @@ void KnownSettings::begin_query(const Request &request) {
     for (const SqlSetting &setting : found.settings) {
         const auto key = key_of(setting.name);
         if (!key) continue;
-        const Known known = setting.is_default ? Known() : Known{std::string(setting.value), true};
+        const Known known = setting.is_default ? Known() : Known{setting.value, true};
         query_[*key] = known;
         if (is_set_) after_set_[*key] = known;
     }

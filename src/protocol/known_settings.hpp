@@ -19,14 +19,13 @@ public:
     bool binary_types_to_server() const;
     // Over HTTP, external tables are read before the SQL is parsed, so its SETTINGS clause has no effect.
     bool binary_types_in_externals() const;
-    const std::string &session_time_zone() const { return query_[time_zone].value; }
 
     // Adds the settings that make the server compress as we do, unless the caller chose or they could be
     // refused.
     void ask_for_compression(const Compression &compression, std::vector<Setting> &settings) const;
 
 private:
-    enum Key : uint8_t { encode_types, decode_types, time_zone, method, zstd_level, readonly, profile, keys };
+    enum Key : uint8_t { encode_types, decode_types, method, zstd_level, readonly, profile, keys };
 
     struct Known {
         std::string value;

@@ -1,7 +1,10 @@
 sources = files(
+  'binder.cpp',
   'chunks.cpp',
+  'default_insert.cpp',
   'known_settings.cpp',
   'link.cpp',
+  'literal_writer.cpp',
   'login.cpp',
   'native_session.cpp',
   'receiver.cpp',
@@ -21,4 +24,10 @@ sources = files(
   'packets/settings.cpp',
   'packets/table_columns.cpp',
   'packets/tables_status.cpp',
+  'receiver.cpp',
+  'reply.cpp',
+  'sender.cpp',
+  'table_description.cpp',
+  'value_session.cpp',
+  'value_settings.cpp',
 )

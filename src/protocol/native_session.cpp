@@ -214,6 +214,7 @@ void NativeSession::greet(ServerHello hello) {
     sender_.format.revision = revision;
     receiver_.format.revision = revision;
     receiver_.format.empty_dictionaries = server_.version_major < 19;
+    server_.tells_settings = revision.has(Gate::server_settings);
     known_.greet(server_);
     phase_ = Phase::ending;
 }
@@ -293,7 +294,6 @@ void NativeSession::start_query(RequestPtr request, std::shared_ptr<QueryState> 
     envelope_.added_settings.clear();
     if (config_.compression) known_.ask_for_compression(*config_.compression, envelope_.added_settings);
     if (login_.uses_secret()) envelope_.secret_hash = login_.sign_query(*request, envelope_.client, server_);
-    state->time_zone = known_.session_time_zone().empty() ? server_.time_zone : known_.session_time_zone();
     receiver_.format.binary_types = known_.binary_types_from_server();
     sender_.format.binary_types = known_.binary_types_to_server();
 

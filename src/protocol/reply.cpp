@@ -1,7 +1,7 @@
 #include "protocol/reply.hpp"
 
 #include "protocol/packets/progress.hpp"
-#include "sql/sql_scan.hpp"
+#include "sql/insert.hpp"
 
 namespace chn {
 namespace {

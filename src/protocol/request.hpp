@@ -1,8 +1,11 @@
 #pragma once
 
 #include "columns/block.hpp"
+#include "sql/markers.hpp"
+#include "values/value.hpp"
 
 #include <array>
+#include <map>
 
 namespace chn {
 
@@ -15,6 +18,19 @@ struct Setting {
     uint64_t flags = important;
 };
 
+// A parameter as the caller gave it.
+struct Argument {
+    enum class Form : uint8_t {
+        value,
+        text,         // for the server to read, if it has to guess a type
+        escaped_text, // the same, with the escapes of TabSeparated
+        identifier,
+    };
+    Form form = Form::value;
+    std::shared_ptr<std::optional<Value>> value; // empty until all of it has been put
+};
+
+// A parameter as the server takes it.
 struct Parameter {
     std::string name;
     std::string text; // with the layer of escaping that its kind needs; the session adds the transport's
@@ -39,6 +55,9 @@ struct Request {
     bool is_insert = false;
     std::string query_id;
     std::vector<Setting> settings; // the connection's and the query's, one of each name
+    // Binding turns the arguments into parameters and into literals of the SQL.
+    std::map<std::string, Argument, std::less<>> arguments;
+    MarkerStyle marker_style = MarkerStyle::plain;
     std::vector<Parameter> parameters;
     std::vector<NamedBlock> tables;
     std::vector<NamedBlock> scalars;

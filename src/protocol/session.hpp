@@ -6,6 +6,7 @@
 #include "compress/compression.hpp"
 #include "native/format.hpp"
 #include "protocol/request.hpp"
+#include "sql/names.hpp"
 
 #include <chnative/result.h>
 
@@ -75,7 +76,14 @@ struct ServerInfo {
     uint64_t query_plan_version = 0;
     uint64_t cluster_function_version = 0;
     std::vector<Setting> settings;
+    bool tells_settings = false; // `settings` has those of the user's profile
     std::vector<PasswordRule> password_rules;
+
+    bool has_session_zones() const {
+        return std::pair(version_major, version_minor) >= std::pair<uint64_t, uint64_t>(23, 6);
+    }
+    // Without parameters, DateTime64, Bool and input().
+    bool is_old() const { return version_major < 20; }
 };
 
 struct Progress {
@@ -105,18 +113,14 @@ struct QueryState {
     ProfileInfo profile;
     std::string time_zone; // session_timezone if it is known, else the server's
     std::string column_defaults;
-    bool rows_sent = false; // some of an insert's rows may have reached the server
+    bool is_preparing = false; // only statements of the library's own have been sent for it
+    bool rows_sent = false;    // some of an insert's rows may have reached the server
     bool end_sent = false;
 };
 
 struct Event {
     chn_event kind = 0;
     BlockPtr block;
-};
-
-struct TableName {
-    std::string database;
-    std::string table;
 };
 
 enum class Advance : uint8_t {

@@ -1,4 +1,9 @@
 sources = files(
-  'sql_scan.cpp',
+  'insert.cpp',
+  'markers.cpp',
+  'names.cpp',
+  'script.cpp',
+  'settings.cpp',
   'statement.cpp',
+  'tokens.cpp',
 )

@@ -1,26 +1,15 @@
 #pragma once
 
-// What HTTP must learn from SQL, where the native protocol's server would have told or not cared.
+// What kind of statement SQL is, and how it ends.
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace chn {
 
-// An INSERT that has no rows of its own. The views lie in its SQL.
-struct OpenInsert {
-    std::string_view head;    // all before its VALUES or FORMAT
-    std::string_view source;  // the table, table function or input() whose columns it takes
-    std::string_view columns; // the list between its brackets; empty for all
-    bool from_input = false;
-};
-std::optional<OpenInsert> find_open_insert(std::string_view sql);
-
-// The names in a list, unquoted; nothing if it has anything else, such as `* EXCEPT (a)`.
-std::optional<std::vector<std::string>> plain_names(std::string_view list);
+// `format` can also be a column, so the word after it must look like the name of a format.
+bool names_a_format(std::string_view word);
 
 // Over TCP, the clause has no effect unless it discards the rows. Not for an INSERT.
 struct FormatClause {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What each kind of type is called and how it lies in memory.
+// One row for each kind of type: what it is called, what its values are, and how it lies in memory.
 
 #include "types/type.hpp"
 
@@ -44,7 +44,9 @@ enum class TypeTag : uint8_t {
 struct KindInfo {
     chn_kind kind;
     std::string_view name;
+    Family family;
     chn_layout layout;
+    uint8_t storage; // a CHN_STORAGE_ constant, or 0 unless the width is fixed
     uint8_t width;
     uint8_t tag;
     bool tag_alone; // the tag has no payload
@@ -54,8 +56,24 @@ std::span<const KindInfo> all_kinds();
 const KindInfo &kind_info(chn_kind kind);
 
 inline bool is_geo(chn_kind kind) {
-    return kind >= CHN_KIND_POINT && kind <= CHN_KIND_GEOMETRY;
+    return kind_info(kind).tag == static_cast<uint8_t>(TypeTag::by_name);
 }
+
+inline bool stores_signed(const Type &type) {
+    return kind_info(type.kind).storage == CHN_STORAGE_SIGNED;
+}
+
+// The integer type of 1, 2, 4, 8, 16 or 32 bytes.
+chn_kind integer_kind(size_t width, bool is_signed);
+
+// Whether NULL is one of the type's values.
+bool can_be_null(const Type &type);
+
+// Whether the type, or one that it is made of, is of this family.
+bool contains_family(const Type &type, Family family);
+
+// The entry of an Enum that has this value, or null.
+const EnumEntry *find_enum_entry(const Type &type, int64_t value);
 
 // Whether the name alone is the whole type.
 inline bool is_plain(chn_kind kind) {

@@ -72,6 +72,7 @@ std::vector<TypePtr> geo_children(chn_kind kind) {
 NewType make_node(chn_kind kind) {
     auto type = std::make_shared<Type>();
     type->kind = kind;
+    type->family = kind_info(kind).family;
     type->layout = kind_info(kind).layout;
     type->width = kind_info(kind).width;
     if (is_geo(kind)) type->children = geo_children(kind);

@@ -79,6 +79,19 @@ std::string TypeScanner::string_literal() {
     return unquote();
 }
 
+std::string TypeScanner::escaped_text() {
+    std::string out;
+    while (at_ < text_.size()) {
+        const char byte = text_[at_++];
+        if (byte == '\\' && at_ < text_.size()) {
+            unescape(out);
+        } else {
+            out += byte;
+        }
+    }
+    return out;
+}
+
 std::string_view TypeScanner::number() {
     const size_t start = position();
     for (; at_ < text_.size(); at_++) {

@@ -30,6 +30,8 @@ public:
     // A word, or text in backticks or double quotes.
     std::string name();
     std::string string_literal();
+    // All the rest, with the escapes of a string but no quotes.
+    std::string escaped_text();
     // The characters of a number that has no sign, unchecked.
     std::string_view number();
     uint64_t unsigned_number();

@@ -95,8 +95,11 @@ Spelling scan_spelling(TypeScanner &scanner) {
 }
 
 chn_kind scan_signedness(TypeScanner &scanner, chn_kind kind) {
-    if (kind < CHN_KIND_INT8 || kind > CHN_KIND_INT64 || scanner.take_word("SIGNED")) return kind;
-    return scanner.take_word("UNSIGNED") ? kind - CHN_KIND_INT8 + CHN_KIND_UINT8 : kind;
+    const KindInfo &info = kind_info(kind);
+    const bool has_sql_alias =
+        info.family == Family::integer && info.storage == CHN_STORAGE_SIGNED && info.width <= sizeof(int64_t);
+    if (!has_sql_alias || scanner.take_word("SIGNED") || !scanner.take_word("UNSIGNED")) return kind;
+    return integer_kind(info.width, false);
 }
 
 bool continues_alias(std::string_view word) {

@@ -14,6 +14,30 @@ namespace chn {
 struct Type;
 using TypePtr = std::shared_ptr<const Type>;
 
+// Types whose values mean the same sort of thing, and convert by the same rules.
+enum class Family : uint8_t {
+    nothing,
+    boolean,
+    integer,
+    real,
+    decimal,
+    date,
+    datetime,
+    time,
+    interval,
+    uuid,
+    address,
+    enumeration,
+    string,
+    state,   // of an aggregate function
+    wrapper, // Nullable, LowCardinality and SimpleAggregateFunction, which hold their child's values
+    list,
+    tuple,
+    map,
+    variant,
+    json,
+};
+
 struct EnumEntry {
     std::string label;
     int32_t value = 0;
@@ -28,6 +52,7 @@ struct FunctionParameter {
 // One node of the type tree; immutable once shared. See type.h for each kind's children.
 struct Type {
     chn_kind kind = CHN_KIND_NOTHING;
+    Family family = Family::nothing;
     // Nothing is FIXED with width 1, QBit is FIXED with its elements side by side, and AggregateFunction is
     // STRING. SimpleAggregateFunction has the layout and width of its child.
     chn_layout layout = CHN_LAYOUT_FIXED;
@@ -65,6 +90,14 @@ struct Type {
     // This type, or for SimpleAggregateFunction the one whose children describe its columns.
     const Type &stored() const {
         return kind == CHN_KIND_SIMPLE_AGGREGATE_FUNCTION ? children[0]->stored() : *this;
+    }
+
+    // This type without the Nullable, LowCardinality and SimpleAggregateFunction around it.
+    const Type &unwrapped() const { return family == Family::wrapper ? children[0]->unwrapped() : *this; }
+
+    template <class... Families>
+    bool is(Families... families) const {
+        return ((family == families) || ...);
     }
 
 private:

@@ -1,10 +1,18 @@
 sources = files(
+  'cell.cpp',
   'convert.cpp',
+  'convert_time.cpp',
   'escape.cpp',
+  'exact_sql.cpp',
   'formatter.cpp',
   'json_check.cpp',
+  'natural_type.cpp',
   'number.cpp',
   'object.cpp',
+  'parse_container.cpp',
+  'parse_time.cpp',
   'parse_value.cpp',
   'scalars.cpp',
+  'value.cpp',
+  'zone.cpp',
 )

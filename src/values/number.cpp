@@ -69,6 +69,32 @@ Number::Fit Number::make_integer() {
     return Fit::exact;
 }
 
+Number Number::shortest(double value, bool is_single) {
+    constexpr auto scientific = std::chars_format::scientific;
+    char text[32];
+    const char *end = is_single
+                          ? std::to_chars(text, std::end(text), static_cast<float>(value), scientific).ptr
+                          : std::to_chars(text, std::end(text), value, scientific).ptr;
+    return parse({text, end}).value();
+}
+
+Number Number::rounded() const {
+    Number whole = *this;
+    uint64_t dropped = 0;
+    for (; whole.exponent < 0 && !whole.digits.is_zero(); whole.exponent++) dropped = whole.digits.divide(10);
+    if (whole.exponent < 0) return {};
+    if (dropped >= 5) std::ignore = whole.digits.multiply_add(1, 1);
+    return whole;
+}
+
+Number Number::with_scale(size_t scale) const {
+    Number padded = *this;
+    const auto wanted = -static_cast<int64_t>(std::min<size_t>(scale, max_decimal_precision));
+    for (WideInt wider = digits; padded.exponent > wanted && wider.multiply_add(10, 0);)
+        padded = {wider, padded.exponent - 1};
+    return padded;
+}
+
 std::string Number::text() const {
     char shown[max_literal_size];
     const bool has_point = exponent < 0 && exponent >= -int64_t{max_decimal_precision};

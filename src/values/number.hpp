@@ -20,6 +20,12 @@ struct Number {
         return {{{value < 0 ? 0 - bits : bits}, value < 0}};
     }
 
+    static Number of(__int128_t value) {
+        return {WideInt::from_bytes({reinterpret_cast<const uint8_t *>(&value), sizeof value}, true)};
+    }
+    // The shortest digits that mean a finite float: 0.1 for 0.1.
+    static Number shortest(double value, bool is_single);
+
     // From text such as "-12.5e3". Fails with CHN_ERR_VALUE if it has too many digits.
     static std::optional<Number> parse(std::string_view text);
 
@@ -28,6 +34,11 @@ struct Number {
     enum class Fit : uint8_t { exact, fraction, too_large };
     // Folds the power of ten into the digits.
     Fit make_integer();
+
+    // The nearest whole number; halves go away from zero.
+    Number rounded() const;
+    // The same number with at least this many digits after the point, as far as 256 bits hold them.
+    Number with_scale(size_t scale) const;
 
     std::string text() const;
 };

@@ -26,7 +26,7 @@ void Formatter::gather_members(const Column &column, size_t row) {
         const Column &child = column.children[i];
         const bool absent =
             i >= column.typed_path_count() && child.discriminator_at(row) == null_discriminator;
-        if (!absent) members_.push_back({column.path_name(i), {&child, row}});
+        if (!absent) members_.push_back({column.path_name(i), {&child, row}, i < column.typed_path_count()});
     }
     const Column &shared = column.shared_paths();
     const Column &paths = shared.children[0].children[0];
@@ -44,7 +44,7 @@ void Formatter::gather_members(const Column &column, size_t row) {
 void Formatter::key(std::string_view text) {
     constexpr std::string_view escaped_dot = "%2E";
     put('"');
-    while (dots_in_keys_) {
+    while (options_.dots_in_keys) {
         const size_t dot = text.find(escaped_dot);
         if (dot == std::string_view::npos) break;
         append_json_escaped(out_, text.substr(0, dot));
@@ -79,7 +79,11 @@ void Formatter::object(const Column &column, size_t row) {
             rest.remove_prefix(dot + 1);
         }
         key(rest);
+        // The server has to tell the type of any other path from its text.
+        const Audience audience = audience_;
+        if (audience == Audience::server && !member.is_typed) audience_ = Audience::program;
         value(*member.cell.column, member.cell.row, TextStyle::json);
+        audience_ = audience;
         open = enclosing_objects(member.path);
     }
     close(open);

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "types/literals.hpp"
 #include "values/calendar.hpp"
+#include "values/convert.hpp"
 
 #include <charconv>
 
@@ -48,19 +49,6 @@ char *put_clock(char *to, uint32_t seconds, uint64_t fraction, uint32_t scale) {
     return put_padded(to, fraction, scale);
 }
 
-char *put_datetime(char *to, const Type &type, int64_t ticks, const ZoneRules &zones) {
-    const auto unit = static_cast<int64_t>(power_of_ten(type.scale));
-    const int64_t seconds = unit == 1 ? ticks : floor_divide(ticks, unit); // a division is slow
-    const int64_t utc =
-        std::clamp(seconds, first_shown_second - seconds_per_day, last_shown_second + seconds_per_day);
-    const int64_t local =
-        std::clamp(utc + zones.offset_at(type.time_zone, utc), first_shown_second, last_shown_second);
-    to = put_date(to, floor_divide(local, seconds_per_day));
-    *to++ = ' ';
-    return put_clock(to, static_cast<uint32_t>(floor_modulo(local, seconds_per_day)),
-                     unit == 1 ? 0 : static_cast<uint64_t>(floor_modulo(ticks, unit)), type.scale);
-}
-
 char *put_duration(char *to, int64_t ticks, uint32_t scale) {
     if (ticks < 0) *to++ = '-';
     const uint64_t magnitude = ticks < 0 ? 0 - static_cast<uint64_t>(ticks) : static_cast<uint64_t>(ticks);
@@ -69,24 +57,116 @@ char *put_duration(char *to, int64_t ticks, uint32_t scale) {
                      magnitude % unit, scale);
 }
 
-} // namespace
-
-int32_t ZoneRules::offset_at(const std::string &zone, int64_t unix_seconds) const {
-    if (zone == std::string_view("UTC")) return 0;
-    if (function == nullptr) {
-        if (zone.empty() || zone == "Etc/UTC") return 0;
-        fail(CHN_ERR_UNSUPPORTED, "the time zone ", in_quotes(zone),
-             " needs a formatter that was given a zone callback");
-    }
-    int32_t offset = 0;
-    if (function(context, zone.c_str(), unix_seconds, &offset) != CHN_OK) {
-        fail(CHN_ERR_CALLBACK, "there are no rules for the ",
-             zone.empty() ? "default time zone" : "time zone " + in_quotes(zone));
-    }
-    return offset;
+// The fewest of 0, 3, 6 and 9 digits that show a fraction whole.
+uint32_t scale_needed(int64_t nanoseconds) {
+    return nanoseconds == 0 ? 0 : nanoseconds % 1'000'000 == 0 ? 3 : nanoseconds % 1'000 == 0 ? 6 : 9;
 }
 
-char *put_scalar(char *to, const Type &type, const uint8_t *value, const ZoneRules &zones) {
+} // namespace
+
+double load_real(const Type &type, const uint8_t *value) {
+    if (type.kind == CHN_KIND_FLOAT64) return load<double>(value);
+    return type.kind == CHN_KIND_FLOAT32 ? load<float>(value)
+                                         : std::bit_cast<float>(uint32_t{load<uint16_t>(value)} << 16);
+}
+
+int64_t load_ticks(const Type &type, const uint8_t *value) {
+    const bool is_signed = stores_signed(type);
+    switch (type.width) {
+    case 1: return is_signed ? load<int8_t>(value) : load<uint8_t>(value);
+    case 2: return is_signed ? load<int16_t>(value) : load<uint16_t>(value);
+    case 4: return is_signed ? int64_t{load<int32_t>(value)} : load<uint32_t>(value);
+    default: return load<int64_t>(value);
+    }
+}
+
+const std::string &enum_label(const Type &type, const uint8_t *bytes) {
+    const int64_t value = load_ticks(type, bytes);
+    const EnumEntry *entry = find_enum_entry(type, value);
+    if (entry == nullptr)
+        fail(CHN_ERR_VALUE, "the value ", value, " has no label in ", in_quotes(type.name()));
+    return entry->label;
+}
+
+Moment load_instant(const Type &type, const uint8_t *value) {
+    if (type.kind == CHN_KIND_DATETIME) return {load<uint32_t>(value), 0, 0};
+    constexpr int64_t farthest_second = int64_t{1} << 62; // leaves room for an offset
+    const auto ticks = load<int64_t>(value);
+    const auto per_second = static_cast<int64_t>(power_of_ten(type.scale));
+    const auto fraction =
+        static_cast<uint64_t>(floor_modulo(ticks, per_second)) * power_of_ten(9 - type.scale);
+    return {std::clamp(floor_divide(ticks, per_second), -farthest_second, farthest_second),
+            static_cast<int32_t>(fraction), 0};
+}
+
+char *put_wall_clock(char *to, const Moment &moment, uint32_t scale, char separator) {
+    const int64_t local = std::clamp(moment.wall_seconds(), first_shown_second, last_shown_second);
+    to = put_date(to, floor_divide(local, seconds_per_day));
+    *to++ = separator;
+    const uint64_t fraction =
+        scale == 0 ? 0 : static_cast<uint64_t>(moment.nanoseconds) / power_of_ten(9 - scale);
+    return put_clock(to, static_cast<uint32_t>(floor_modulo(local, seconds_per_day)), fraction, scale);
+}
+
+char *put_unix_time(char *to, int64_t ticks, uint32_t scale) {
+    if (ticks < 0) *to++ = '-';
+    const uint64_t magnitude = ticks < 0 ? 0 - static_cast<uint64_t>(ticks) : static_cast<uint64_t>(ticks);
+    const uint64_t seconds = magnitude / power_of_ten(scale);
+    to = seconds < power_of_ten(10) ? put_padded(to, seconds, 10) : std::to_chars(to, to + 20, seconds).ptr;
+    if (scale == 0) return to;
+    *to++ = '.';
+    return put_padded(to, magnitude % power_of_ten(scale), scale);
+}
+
+std::string moment_text(const Moment &moment) {
+    const int64_t wall = moment.wall_seconds();
+    if (wall < first_shown_second) return "a time before the year 0";
+    if (wall > last_shown_second) return "a time after the year 9999";
+    char text[max_literal_size];
+    if (moment.is_date) return {text, put_date(text, floor_divide(wall, seconds_per_day))};
+    char *end = put_wall_clock(text, moment, scale_needed(moment.nanoseconds));
+    if (!moment.has_zone()) return {text, end};
+    *end++ = moment.utc_offset < 0 ? '-' : '+';
+    end = put_clock(end, static_cast<uint32_t>(std::abs(moment.utc_offset)), 0, 0);
+    return {text, moment.utc_offset % 60 == 0 ? end - 3 : end};
+}
+
+std::string duration_text(const Duration &duration) {
+    const Number amount = Number::of(duration.amount);
+    if (counts_months(duration.unit)) return amount.text() + " months";
+    const __int128_t seconds = duration.amount / nanoseconds_per_second;
+    if (seconds > longest_shown_time || -seconds > longest_shown_time)
+        return amount.shifted(-9).text() + " seconds";
+    const uint32_t scale = scale_needed(static_cast<int64_t>(duration.amount % nanoseconds_per_second));
+    char text[max_literal_size];
+    return {text, put_duration(text, static_cast<int64_t>(duration.amount / power_of_ten(9 - scale)), scale)};
+}
+
+std::string scalar_text(const Value &value) {
+    using enum Value::Kind;
+    char shown[max_literal_size];
+    switch (value.kind) {
+    case boolean: return value.number().digits.is_zero() ? "false" : "true";
+    case integer:
+    case decimal: return value.number().text();
+    case real: return {shown, put_float(shown, value.real())};
+    case single: return {shown, put_float(shown, static_cast<float>(value.real()))};
+    case uuid: {
+        uint8_t stored[16];
+        swap_uuid_order(as_bytes(value.text()).data(), stored);
+        return {shown, put_uuid(shown, stored)};
+    }
+    case moment: return moment_text(value.moment());
+    case duration: return duration_text(value.duration());
+    case text:
+    case digits:
+    case bytes:
+    case raw: return value.text();
+    default: fail(CHN_ERR_VALUE, "expected a single value, not ", value.noun());
+    }
+}
+
+char *put_scalar(char *to, const Type &type, const uint8_t *value) {
     switch (type.kind) {
     case CHN_KIND_BOOL: return *value != 0 ? std::copy_n("true", 4, to) : std::copy_n("false", 5, to);
     case CHN_KIND_UINT8: return put_integer<uint8_t>(to, value);
@@ -108,8 +188,6 @@ char *put_scalar(char *to, const Type &type, const uint8_t *value, const ZoneRul
     case CHN_KIND_FLOAT64: return put_float(to, load<double>(value));
     case CHN_KIND_DATE: return put_date(to, load<uint16_t>(value));
     case CHN_KIND_DATE32: return put_date(to, load<int32_t>(value));
-    case CHN_KIND_DATETIME: return put_datetime(to, type, load<uint32_t>(value), zones);
-    case CHN_KIND_DATETIME64: return put_datetime(to, type, load<int64_t>(value), zones);
     case CHN_KIND_TIME: return put_duration(to, load<int32_t>(value), 0);
     case CHN_KIND_TIME64: return put_duration(to, load<int64_t>(value), type.scale);
     case CHN_KIND_UUID: return put_uuid(to, value);

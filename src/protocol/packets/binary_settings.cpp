@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "protocol/packets/fields.hpp"
 #include "protocol/packets/setting_types.hpp"
-#include "sql/sql_scan.hpp"
+#include "sql/tokens.hpp"
 
 #include <charconv>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chnative/base.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -7,7 +9,7 @@
 
 namespace chn {
 
-// The small documents of framing packets and response headers.
+// A JSON document as a tree.
 struct Json {
     enum class Kind : uint8_t { string, literal, object, array };
 
@@ -22,8 +24,16 @@ struct Json {
     std::string_view text_of(std::string_view member) const;
 };
 
-// Fails with CHN_ERR_PROTOCOL. Invalid UTF-8 passes through.
-Json parse_json(std::string_view text);
+// The defaults suit the small documents of framing packets and response headers.
+struct JsonBounds {
+    std::string_view noun = "a packet";
+    chn_status if_malformed = CHN_ERR_PROTOCOL;
+    size_t max_depth = 64;
+    size_t max_values = 1'000'000; // a value takes far more room in the tree than in the text
+};
+
+// Invalid UTF-8 passes through.
+Json parse_json(std::string_view text, const JsonBounds &bounds = {});
 
 // Both spell it as the server does.
 void append_json(std::string &to, const Json &value);

@@ -1,4 +1,4 @@
-#include "http/json.hpp"
+#include "base/json.hpp"
 
 #include "base/bytes.hpp"
 #include "base/error.hpp"
@@ -19,10 +19,6 @@
 namespace chn {
 namespace {
 
-constexpr size_t max_json_depth = 64;
-// A value takes far more room here than in the text.
-constexpr size_t max_json_values = 1'000'000;
-
 // RapidJSON's own allocator lets a failure through as a null pointer.
 struct JsonAllocator {
     static void *Realloc(void *memory, size_t old_size, size_t size) {
@@ -37,6 +33,8 @@ struct JsonAllocator {
 class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonBuilder> {
 public:
     using Size = rapidjson::SizeType;
+
+    explicit JsonBuilder(const JsonBounds &bounds) : bounds_(bounds) {}
 
     bool Null() { return add(Json::Kind::literal, "null"); }
     bool Bool(bool value) { return add(Json::Kind::literal, value ? "true" : "false"); }
@@ -55,15 +53,16 @@ public:
 
 private:
     bool add(Json::Kind kind, std::string_view text) {
-        if (++count_ > max_json_values) fail(CHN_ERR_LIMIT, "a packet has over ", max_json_values, " values");
+        if (++count_ > bounds_.max_values)
+            fail(CHN_ERR_LIMIT, bounds_.noun, " has over ", bounds_.max_values, " values");
         open_.back()->items.push_back({kind, std::move(key_), std::string(text), {}});
         key_.clear();
         return true;
     }
 
     bool open(Json::Kind kind) {
-        if (open_.size() > max_json_depth)
-            fail(CHN_ERR_LIMIT, "a packet nests over ", max_json_depth, " deep");
+        if (open_.size() > bounds_.max_depth)
+            fail(CHN_ERR_LIMIT, bounds_.noun, " nests over ", bounds_.max_depth, " deep");
         add(kind, {});
         open_.push_back(&open_.back()->items.back());
         return true;
@@ -74,6 +73,7 @@ private:
         return true;
     }
 
+    const JsonBounds &bounds_;
     Json holder_;
     std::vector<Json *> open_{&holder_};
     std::string key_;
@@ -94,16 +94,16 @@ std::string_view Json::text_of(std::string_view member) const {
     return item == nullptr ? std::string_view() : item->text;
 }
 
-Json parse_json(std::string_view text) {
-    if (text.size() > INT32_MAX) fail(CHN_ERR_LIMIT, "a packet's JSON is over 2 GiB");
-    JsonBuilder builder;
+Json parse_json(std::string_view text, const JsonBounds &bounds) {
+    if (text.size() > INT32_MAX) fail(CHN_ERR_LIMIT, bounds.noun, " has over 2 GiB of JSON");
+    JsonBuilder builder(bounds);
     rapidjson::MemoryStream stream(text.data(), text.size());
     rapidjson::GenericReader<rapidjson::UTF8<>, rapidjson::UTF8<>, JsonAllocator> reader;
     constexpr unsigned flags = rapidjson::kParseIterativeFlag | rapidjson::kParseNumbersAsStringsFlag;
     const rapidjson::ParseResult result = reader.Parse<flags>(stream, builder);
     // RapidJSON takes a NUL for the end of the text.
     if (result.IsError() || stream.Tell() != text.size()) {
-        fail(CHN_ERR_PROTOCOL, "malformed JSON in ", in_quotes(text), ": ",
+        fail(bounds.if_malformed, "malformed JSON in ", in_quotes(text), ": ",
              result.IsError() ? rapidjson::GetParseError_En(result.Code()) : "it holds a NUL byte");
     }
     return builder.take();

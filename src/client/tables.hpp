@@ -1,0 +1,15 @@
+#pragma once
+
+// Lists that the C API gives out as blocks.
+
+#include "protocol/session.hpp"
+
+namespace chn {
+
+// `which` is CHN_SERVER_SETTINGS or CHN_SERVER_PASSWORD_RULES.
+BlockPtr server_table(const ServerInfo &server, int32_t which);
+
+// The statements of a script, and their lines.
+BlockPtr script_table(std::string_view script);
+
+} // namespace chn
