@@ -1,9 +1,9 @@
+#include "client/callback_transport.hpp"
 #include "client/tables.hpp"
 #include "client/url.hpp"
 #include "client_handles.hpp"
 #include "guard.hpp"
 #include "handles.hpp"
-#include "net/callback_transport.hpp"
 #include "options_handle.hpp"
 
 #include <chnative/conn.h>

@@ -1,6 +1,6 @@
 #include "client/transient.hpp"
 #include "guard.hpp"
-#include "protocol/server_codes.hpp"
+#include "session/server_codes.hpp"
 
 #include <chnative/error.h>
 

@@ -2,7 +2,7 @@
 #include "client_handles.hpp"
 #include "guard.hpp"
 #include "handles.hpp"
-#include "protocol/binder.hpp"
+#include "session/binder.hpp"
 #include "types/literals.hpp"
 
 #include <chnative/query.h>

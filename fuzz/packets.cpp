@@ -3,7 +3,7 @@
 // Hello, and its answers to that operation, which is repeated while there are bytes.
 
 #include "base/error.hpp"
-#include "protocol/native_session.hpp"
+#include "tcp/native_session.hpp"
 
 #include <algorithm>
 #include <cstdlib>

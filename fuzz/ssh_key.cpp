@@ -1,6 +1,6 @@
 // Any bytes as a .pub line, and as the fields of an OpenSSH private key: refused as a bad option, or usable.
 
-#include "net/ssh_private_key.hpp"
+#include "auth/ssh_private_key.hpp"
 
 #include <cstdlib>
 

@@ -2,7 +2,7 @@
 # makes one unit of it.
 core_parts = []
 folders = ['base', 'types', 'sql', 'columns', 'values', 'builder', 'compress', 'native', 'arrow']
-folders += ['protocol', 'http', 'net', 'client']
+folders += ['session', 'tcp', 'http', 'os', 'tls', 'auth', 'client']
 foreach folder : folders
   subdir(folder)
   if sources.length() > 0
@@ -10,7 +10,7 @@ foreach folder : folders
       folder,
       sources,
       include_directories: core_includes,
-      dependencies: folder == 'net' ? system_libraries : [lz4, zstd, threads, cctz],
+      dependencies: folder in ['os', 'tls', 'auth'] ? system_libraries : [lz4, zstd, threads, cctz],
       gnu_symbol_visibility: 'inlineshidden',
       pic: true,
     )

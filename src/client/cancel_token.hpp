@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 #include <atomic>
 #include <forward_list>

@@ -2,8 +2,8 @@
 
 #include "client/origin.hpp"
 #include "http/tunnel.hpp"
-#include "net/socket.hpp"
-#include "net/wait.hpp"
+#include "os/socket.hpp"
+#include "os/wait.hpp"
 
 namespace chn {
 

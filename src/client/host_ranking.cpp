@@ -1,7 +1,7 @@
 #include "client/host_ranking.hpp"
 
-#include "net/crypto.hpp"
-#include "net/process.hpp"
+#include "os/process.hpp"
+#include "tls/crypto.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/options.hpp"
-#include "protocol/link.hpp"
+#include "session/link.hpp"
 
 namespace chn {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/event_loop.hpp"
+#include "os/event_loop.hpp"
 
 #include <atomic>
 #include <unordered_set>

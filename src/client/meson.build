@@ -1,4 +1,5 @@
 sources = files(
+  'callback_transport.cpp',
   'cancel_token.cpp',
   'channel.cpp',
   'connection.cpp',

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/cancel_token.hpp"
-#include "protocol/session.hpp"
+#include "session/session.hpp"
 
 namespace chn {
 

@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/revision.hpp"
-#include "net/host.hpp"
+#include "os/host.hpp"
 
 #include <limits>
 #include <span>

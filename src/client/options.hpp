@@ -1,12 +1,12 @@
 #pragma once
 
 #include "arrow/options.hpp"
+#include "auth/ssh_signer.hpp"
 #include "client/option_values.hpp"
 #include "http/config.hpp"
-#include "net/host.hpp"
-#include "net/ssh_signer.hpp"
-#include "net/tls.hpp"
-#include "protocol/session.hpp"
+#include "os/host.hpp"
+#include "session/session.hpp"
+#include "tls/tls.hpp"
 
 namespace chn {
 

@@ -1,9 +1,9 @@
 #include "client/origin.hpp"
 
 #include "http/http_session.hpp"
-#include "net/crypto.hpp"
-#include "protocol/native_session.hpp"
-#include "protocol/value_session.hpp"
+#include "session/value_session.hpp"
+#include "tcp/native_session.hpp"
+#include "tls/crypto.hpp"
 
 namespace chn {
 

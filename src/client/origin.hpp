@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/host_ranking.hpp"
-#include "net/process.hpp"
+#include "os/process.hpp"
 
 namespace chn {
 

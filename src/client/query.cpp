@@ -1,6 +1,6 @@
 #include "client/query.hpp"
 
-#include "net/crypto.hpp"
+#include "tls/crypto.hpp"
 #include "types/literals.hpp"
 
 #include <algorithm>

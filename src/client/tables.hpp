@@ -2,7 +2,7 @@
 
 // Lists that the C API gives out as blocks.
 
-#include "protocol/session.hpp"
+#include "session/session.hpp"
 
 namespace chn {
 

@@ -2,7 +2,7 @@
 
 #include "http/ascii.hpp"
 #include "http/request_head.hpp"
-#include "protocol/table_description.hpp"
+#include "session/table_description.hpp"
 #include "sql/settings.hpp"
 #include "types/literals.hpp"
 

@@ -3,7 +3,7 @@
 #include "http/config.hpp"
 #include "http/greeting.hpp"
 #include "http/upload.hpp"
-#include "protocol/known_settings.hpp"
+#include "session/known_settings.hpp"
 #include "sql/statement.hpp"
 
 namespace chn {

@@ -1,7 +1,7 @@
 #include "http/exception_text.hpp"
 
 #include "http/ascii.hpp"
-#include "protocol/packets/exception.hpp"
+#include "tcp/packets/exception.hpp"
 
 #include <charconv>
 

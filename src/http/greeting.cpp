@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "http/ascii.hpp"
 #include "native/block_reader.hpp"
-#include "protocol/table_description.hpp"
+#include "session/table_description.hpp"
 
 #include <charconv>
 

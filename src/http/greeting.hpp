@@ -5,7 +5,7 @@
 
 #include "http/response_parser.hpp"
 #include "native/format.hpp"
-#include "protocol/session.hpp"
+#include "session/session.hpp"
 
 #include <map>
 

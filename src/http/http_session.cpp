@@ -3,8 +3,8 @@
 #include "http/call_maker.hpp"
 #include "http/exchanges.hpp"
 #include "http/telemetry.hpp"
-#include "protocol/reply.hpp"
-#include "protocol/table_description.hpp"
+#include "session/table_description.hpp"
+#include "tcp/reply.hpp"
 
 #include <deque>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "http/config.hpp"
-#include "protocol/session.hpp"
+#include "session/session.hpp"
 
 namespace chn {
 

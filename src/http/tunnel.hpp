@@ -1,7 +1,7 @@
 #pragma once
 
 #include "http/response_parser.hpp"
-#include "protocol/transport.hpp"
+#include "session/transport.hpp"
 
 namespace chn {
 

@@ -23,9 +23,12 @@ LAYERS = [
     "compress",
     "native",
     "arrow",
-    "protocol",
+    "session",
+    "tcp",
     "http",
-    "net",
+    "os",
+    "tls",
+    "auth",
     "client",
 ]
 
@@ -125,8 +128,10 @@ def test_the_layers_are_all_the_folders():
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_includes_only_those_above_it(layer):
     forbidden = {*LAYERS[LAYERS.index(layer) + 1 :], "capi", ".."}
-    if layer != "net":
-        forbidden |= {"uv.h", "mbedtls", "psa"}
+    if layer != "os":
+        forbidden |= {"uv.h"}
+    if layer not in ("tls", "auth"):
+        forbidden |= {"mbedtls", "psa", "openssl"}
     assert not [found for found in includes(ROOT / "src" / layer) if found[1].split("/")[0] in forbidden]
 
 

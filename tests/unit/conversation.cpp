@@ -1,7 +1,7 @@
 #include "conversation.hpp"
 
 #include "environment.hpp"
-#include "protocol/native_session.hpp"
+#include "tcp/native_session.hpp"
 
 #include <netinet/in.h>
 #include <poll.h>

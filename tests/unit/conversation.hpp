@@ -2,7 +2,7 @@
 
 // A native session and its link, driven to the end of each operation with none of the client's code.
 
-#include "protocol/link.hpp"
+#include "session/link.hpp"
 
 namespace chn::test {
 

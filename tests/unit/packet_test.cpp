@@ -1,14 +1,14 @@
 // Each packet's codec in both directions.
 
 #include "conversation.hpp"
-#include "protocol/packets/announcement_response.hpp"
-#include "protocol/packets/codes.hpp"
-#include "protocol/packets/exception.hpp"
-#include "protocol/packets/hello.hpp"
-#include "protocol/packets/progress.hpp"
-#include "protocol/packets/query.hpp"
-#include "protocol/packets/table_columns.hpp"
-#include "protocol/packets/tables_status.hpp"
+#include "tcp/packets/announcement_response.hpp"
+#include "tcp/packets/codes.hpp"
+#include "tcp/packets/exception.hpp"
+#include "tcp/packets/hello.hpp"
+#include "tcp/packets/progress.hpp"
+#include "tcp/packets/query.hpp"
+#include "tcp/packets/table_columns.hpp"
+#include "tcp/packets/tables_status.hpp"
 
 #include <gtest/gtest.h>
 #include <netinet/in.h>

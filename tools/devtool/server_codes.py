@@ -3,7 +3,7 @@
 from devtool.shell import ROOT
 from servers import NEWEST, Endpoint, standard_server
 
-GENERATED = ROOT / "src" / "protocol" / "server_codes.inc"
+GENERATED = ROOT / "src" / "session" / "server_codes.inc"
 # The library keeps a code in 16 bits.
 NAMED_CODES = """
     SELECT toInt32(number) AS code, errorCodeToName(code) AS name FROM numbers(65536)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "auth/ssh_private_key.hpp"
+
+namespace chn {
+
+// Reads a private key in any format of ssh-keygen's, or a .pub file. Fails with CHN_ERR_OPTION.
+SshKey read_ssh_key_file(const std::string &path);
+
+} // namespace chn

@@ -1,0 +1,8 @@
+sources = files(
+  'descriptor.cpp',
+  'event_loop.cpp',
+  'process.cpp',
+  'resolver.cpp',
+  'socket.cpp',
+  'wait.cpp',
+)

@@ -1,0 +1,34 @@
+#pragma once
+
+// What the library needs to know of the process that it is a guest in.
+
+#include "session/link.hpp"
+
+#include <mutex>
+
+namespace chn {
+
+Instant monotonic_now();
+
+// Remembers the process that it was made in. Reading it is safe in a signal handler.
+class ProcessStamp {
+public:
+    ProcessStamp();
+
+    // Whether this is now a forked child, which shares descriptors with the maker and lacks its threads.
+    bool inherited() const { return forks_ != forks_so_far(); }
+
+    static uint32_t forks_so_far();
+
+private:
+    uint32_t forks_;
+};
+
+// One lock for the short bookkeeping that threads share. fork() takes it too, so a child finds what it guards
+// whole. Nothing that can block or call back may run under it.
+std::unique_lock<std::mutex> lock_shared_state();
+
+std::string host_name();
+std::string system_error_text(int code);
+
+} // namespace chn

@@ -1,0 +1,81 @@
+#include "os/resolver.hpp"
+
+#include "base/signals.hpp"
+
+#include <atomic>
+#include <netdb.h>
+#include <system_error>
+#include <thread>
+
+namespace chn {
+
+struct Lookup::Answer {
+    std::vector<Address> addresses;
+    int status = 0;
+    int system_error = 0;
+    DescriptorPtr bell;
+    std::atomic<bool> finished{false};
+
+    void find(const Host &host, int flags) noexcept;
+};
+
+std::string Address::text() const {
+    std::array<char, NI_MAXHOST> name{};
+    getnameinfo(get(), size, name.data(), name.size(), nullptr, 0, NI_NUMERICHOST);
+    return name.data();
+}
+
+void Lookup::Answer::find(const Host &host, int flags) noexcept try {
+    addresses.clear();
+    addrinfo hints{};
+    hints.ai_socktype = SOCK_STREAM;
+    hints.ai_flags = flags | AI_NUMERICSERV;
+    addrinfo *first = nullptr;
+    status = getaddrinfo(host.name.c_str(), std::to_string(host.port).c_str(), &hints, &first);
+    system_error = errno;
+    const std::unique_ptr<addrinfo, void (*)(addrinfo *)> list(first, freeaddrinfo);
+    for (const addrinfo *entry = first; entry != nullptr; entry = entry->ai_next) {
+        Address &address = addresses.emplace_back();
+        address.size = entry->ai_addrlen;
+        std::memcpy(&address.storage, entry->ai_addr, entry->ai_addrlen);
+    }
+} catch (const std::bad_alloc &) {
+    status = EAI_MEMORY;
+}
+
+Lookup::Lookup(const Host &host) : answer_(std::make_shared<Answer>()) {
+    answer_->find(host, AI_NUMERICHOST);
+    if (answer_->status == 0) {
+        answer_->finished = true;
+        return;
+    }
+    answer_->bell = make_bell();
+    try {
+        const SignalsBlocked blocked;
+        std::thread([answer = answer_, host] {
+            answer->find(host, 0);
+            answer->finished = true;
+            ring(*answer->bell);
+        }).detach();
+    } catch (const std::system_error &failure) {
+        fail(CHN_ERR_CONNECT, "cannot start a thread to look the name up: ", failure.what());
+    }
+}
+
+bool Lookup::finished() const {
+    return answer_->finished;
+}
+
+const DescriptorPtr &Lookup::bell() const {
+    return answer_->bell;
+}
+
+const std::vector<Address> &Lookup::addresses() const {
+    if (answer_->status == 0) return answer_->addresses;
+    if (answer_->status == EAI_MEMORY) throw std::bad_alloc();
+    fail(CHN_ERR_CONNECT, "the name was not resolved: ",
+         answer_->status == EAI_SYSTEM ? system_error_text(answer_->system_error)
+                                       : gai_strerror(answer_->status));
+}
+
+} // namespace chn

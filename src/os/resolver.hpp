@@ -1,0 +1,36 @@
+#pragma once
+
+#include "os/descriptor.hpp"
+#include "os/host.hpp"
+
+#include <sys/socket.h>
+
+namespace chn {
+
+struct Address {
+    sockaddr_storage storage{};
+    socklen_t size = 0;
+
+    const sockaddr *get() const { return reinterpret_cast<const sockaddr *>(&storage); }
+    // Without the port.
+    std::string text() const;
+};
+
+// The addresses of a host. A name is looked up on a thread of its own, which nobody ever waits for: a stuck
+// lookup in libuv's pool would hold up other lookups, and exit().
+class Lookup {
+public:
+    explicit Lookup(const Host &host);
+
+    bool finished() const;
+    // Until finished: becomes readable then.
+    const DescriptorPtr &bell() const;
+    // Once finished: at least one address, or an error.
+    const std::vector<Address> &addresses() const;
+
+private:
+    struct Answer;
+    std::shared_ptr<Answer> answer_;
+};
+
+} // namespace chn

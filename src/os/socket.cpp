@@ -1,0 +1,125 @@
+#include "os/socket.hpp"
+
+#include <algorithm>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace chn {
+namespace {
+
+constexpr size_t most_gathered_pieces = 64;
+constexpr int64_t longest_keep_alive_seconds = 32767; // the kernel's limit
+
+bool must_wait(int code) {
+    return code == EAGAIN || code == EINTR;
+}
+
+} // namespace
+
+Socket::Socket(const Address &address, int64_t keep_alive_ms) {
+    const int fd = socket(address.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    descriptor_ = adopt_descriptor(fd, "a socket");
+    set_option(IPPROTO_TCP, TCP_NODELAY, 1);
+    if (keep_alive_ms != 0) {
+        const int64_t seconds = std::min((keep_alive_ms + 999) / 1000, longest_keep_alive_seconds);
+        set_option(SOL_SOCKET, SO_KEEPALIVE, 1);
+        set_option(IPPROTO_TCP, TCP_KEEPIDLE, static_cast<int>(seconds));
+    }
+    if (connect(descriptor_->fd(), address.get(), address.size) != 0 && errno != EINPROGRESS &&
+        errno != EINTR) {
+        fail(CHN_ERR_CONNECT, system_error_text(errno));
+    }
+}
+
+Socket::~Socket() {
+    if (process_.inherited()) return;
+    if (!reset_) {
+        shutdown(descriptor_->fd(), SHUT_RDWR);
+        return;
+    }
+    // Connecting to no address resets the connection. connect() itself is a cancellation point.
+    sockaddr nowhere{};
+    nowhere.sa_family = AF_UNSPEC;
+    syscall(SYS_connect, descriptor_->fd(), &nowhere, sizeof nowhere);
+}
+
+void Socket::set_option(int level, int name, int value) {
+    if (setsockopt(descriptor_->fd(), level, name, &value, sizeof value) != 0) {
+        fail(CHN_ERR_CONNECT, "cannot set a socket option: ", system_error_text(errno));
+    }
+}
+
+void Socket::end_by_reset(bool reset) noexcept {
+    if (process_.inherited() || std::exchange(reset_, reset) == reset) return;
+    const linger how{reset ? 1 : 0, 0};
+    setsockopt(descriptor_->fd(), SOL_SOCKET, SO_LINGER, &how, sizeof how);
+}
+
+short Socket::poll_now(short events) const {
+    pollfd entry{descriptor_->fd(), events, 0};
+    while (poll(&entry, 1, 0) < 0 && errno == EINTR) {
+    }
+    return entry.revents;
+}
+
+bool Socket::connected() {
+    if (poll_now(POLLOUT) == 0) return false;
+    int code = 0;
+    socklen_t size = sizeof code;
+    if (getsockopt(descriptor_->fd(), SOL_SOCKET, SO_ERROR, &code, &size) != 0) code = errno;
+    if (code != 0) fail(CHN_ERR_CONNECT, system_error_text(code));
+    return true;
+}
+
+std::string Socket::own_address() const {
+    Address own;
+    own.size = sizeof own.storage;
+    if (getsockname(descriptor_->fd(), reinterpret_cast<sockaddr *>(&own.storage), &own.size) != 0) {
+        fail(CHN_ERR_NETWORK, "the socket has no address of its own (errno ", errno, ')');
+    }
+    // The port lies at the same place for IPv4 and IPv6. A scope means nothing to the peer.
+    const uint16_t port = ntohs(load<sockaddr_in>(&own.storage).sin_port);
+    const std::string name = own.text();
+    return Host{name.substr(0, name.find('%')), port}.text();
+}
+
+bool Socket::readable() const {
+    return poll_now(POLLIN) != 0;
+}
+
+Transport::Received Socket::receive(ReceiveSpace space) {
+    if (std::exchange(silent_, false)) return {};
+    std::array<iovec, 2> parts{
+        {{space.direct.data(), space.direct.size()}, {space.staging.data(), space.staging.size()}}};
+    msghdr message{};
+    message.msg_iov = parts.data();
+    message.msg_iovlen = parts.size();
+    const ssize_t count = space.direct.empty()
+                              ? recv(descriptor_->fd(), space.staging.data(), space.staging.size(), 0)
+                              : recvmsg(descriptor_->fd(), &message, 0);
+    if (count >= 0) {
+        bytes_received_ += static_cast<size_t>(count);
+        return {static_cast<size_t>(count), count == 0};
+    }
+    if (must_wait(errno)) return {};
+    fail(CHN_ERR_NETWORK, "the connection was lost while receiving: ", system_error_text(errno));
+}
+
+size_t Socket::send(std::span<const Bytes> pieces) {
+    std::array<iovec, most_gathered_pieces> parts;
+    msghdr message{};
+    message.msg_iov = parts.data();
+    message.msg_iovlen = std::min(pieces.size(), parts.size());
+    for (size_t i = 0; i < message.msg_iovlen; i++) {
+        parts[i] = {const_cast<uint8_t *>(pieces[i].data()), pieces[i].size()};
+    }
+    const ssize_t count = sendmsg(descriptor_->fd(), &message, MSG_NOSIGNAL);
+    if (count >= 0) return static_cast<size_t>(count);
+    if (must_wait(errno)) return 0;
+    fail(CHN_ERR_NETWORK, "the connection was lost while sending: ", system_error_text(errno));
+}
+
+} // namespace chn

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "os/resolver.hpp"
+#include "session/transport.hpp"
+
+namespace chn {
+
+// A TCP connection that never blocks and never raises SIGPIPE.
+class Socket final : public Transport {
+public:
+    // Starts to connect. A `keep_alive_ms` of 0 means no probes.
+    Socket(const Address &address, int64_t keep_alive_ms);
+    Socket(const Socket &) = delete;
+    Socket &operator=(const Socket &) = delete;
+    // Ends the connection at once, even if the descriptor is still shared. In a forked child it does not.
+    ~Socket() override;
+
+    // Until this is true, wait to write. Fails with the reason if the connect did.
+    bool connected();
+
+    Received receive(ReceiveSpace space) override;
+    size_t send(std::span<const Bytes> pieces) override;
+
+    const DescriptorPtr &descriptor() const { return descriptor_; }
+    uint64_t bytes_received() const { return bytes_received_; }
+
+    // Once connected: this end's address and port, as in a URL.
+    std::string own_address() const;
+
+    // Whether bytes, the peer's close or an error are there to be read.
+    bool readable() const;
+
+    // The next receive() finds nothing, without asking the kernel. Only for a level-triggered waiter.
+    void expect_silence() { silent_ = true; }
+
+    // Whether the connection ends by a reset, even if the process dies, and not by an orderly close.
+    void end_by_reset(bool reset) noexcept;
+
+private:
+    short poll_now(short events) const;
+    void set_option(int level, int name, int value);
+
+    ProcessStamp process_;
+    DescriptorPtr descriptor_;
+    uint64_t bytes_received_ = 0;
+    bool silent_ = false;
+    bool reset_ = false;
+};
+
+} // namespace chn

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "session/session.hpp"
+#include "session/transport.hpp"
+
+namespace chn {
+
+// Milliseconds on a monotonic clock that the caller reads.
+using Instant = int64_t;
+inline constexpr Instant never = INT64_MAX;
+
+// A timeout of 0 is no limit.
+inline Instant deadline_after(Instant start, int64_t timeout) {
+    Instant deadline = never;
+    return timeout <= 0 || __builtin_add_overflow(start, timeout, &deadline) ? never : deadline;
+}
+
+// In milliseconds; 0 for no limit.
+struct LinkTimeouts {
+    int64_t handshake = 0; // handshake_timeout_ms, for all of it
+    int64_t send = 0;      // send_timeout, for each wait
+    int64_t receive = 0;   // receive_timeout, for each wait
+    const char *handshake_advice = "; ClickHouse's HTTP port is silent like that, and its native port is "
+                                   "usually 9000, or 9440 with TLS";
+};
+
+struct Step {
+    Advance outcome = Advance::needs_io;
+    Event event;
+    // With needs_io: what to wait for. A deadline that has already come means that there is more to do at
+    // once.
+    bool wants_read = false;
+    bool wants_write = false;
+    Instant deadline = never;
+};
+
+// Moves bytes between a session and a transport, and times the waits. Only time spent waiting for the peer
+// counts, so a slow consumer is not taken for a dead server.
+class Link {
+public:
+    // Both must outlive the link. An HTTP session may have finished its handshake on an earlier one.
+    Link(Session &session, Transport &transport, const LinkTimeouts &timeouts, bool in_handshake = true);
+
+    // Does a bounded amount of work, without blocking. After a failed send, the server's own explanation is
+    // preferred if it can still be read.
+    Step step(Instant now, int32_t mask);
+
+    // Sends what can be sent at once, and reads nothing. Failures are kept for step().
+    void flush();
+    // Receives once, without advancing the session.
+    void listen() { receive(); }
+
+private:
+    Step run(Instant now, int32_t mask);
+    bool send();
+    bool receive();
+    bool has_unsent() const;
+    Step wait(Instant now);
+
+    Session &session_;
+    Transport &transport_;
+    LinkTimeouts timeouts_;
+
+    std::optional<Instant> started_;
+    std::optional<Instant> waiting_since_;
+    std::optional<Error> send_failure_;
+    bool in_handshake_;
+    bool sent_since_receive_ = false;
+    bool closed_ = false;
+};
+
+} // namespace chn

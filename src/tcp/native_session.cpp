@@ -1,0 +1,379 @@
+#include "tcp/native_session.hpp"
+
+#include "session/known_settings.hpp"
+#include "tcp/login.hpp"
+#include "tcp/packets/fields.hpp"
+#include "tcp/packets/tables_status.hpp"
+#include "tcp/reply.hpp"
+#include "tcp/sender.hpp"
+
+#include <chnative/version.h>
+
+namespace chn {
+namespace {
+
+// An operation that moves less keeps its codecs and its send buffer for the next one.
+constexpr uint64_t small_operation_bytes = uint64_t{32} << 10;
+
+// Runs `check`, and marks its failure as one that did no harm.
+template <class Check>
+void refuse_harmlessly(const Check &check) {
+    try {
+        check();
+    } catch (Error &refusal) {
+        refusal.connection_alive = true;
+        throw;
+    }
+}
+
+class NativeSession final : public Session {
+public:
+    explicit NativeSession(SessionConfig config);
+
+    ReceiveSpace receive_space() override { return receiver_.space(); }
+    void received(size_t count) override { receiver_.commit(count); }
+    void peer_closed() override { closed_ = true; }
+    Output &output() override { return sender_.wire(); }
+    Advance advance(int32_t mask, Event &event) override;
+
+    void start_query(RequestPtr request, std::shared_ptr<QueryState> state) override;
+    void start_ping() override;
+    void start_tables_status(std::vector<TableName> tables) override;
+
+    bool writable() const override { return takes_rows() && sender_.drained(); }
+    void write_block(BlockPtr block) override;
+    void write_end() override;
+    bool cancel() override;
+
+    bool needs_ping() const override { return needs_ping_ || receiver_.has_unread(); }
+    const ServerInfo &server() const override { return server_; }
+
+private:
+    enum class Phase : uint8_t {
+        idle,
+        reading,
+        ending, // the last packet has come, but perhaps not the end of its chunks
+        broken,
+    };
+
+    Advance run(int32_t mask, Event &event);
+    Event absorb(ServerPacket &packet);
+    Event absorb_result(ServerPacket &packet);
+    void greet(ServerHello hello);
+    void absorb_exception(std::vector<ServerException> chain);
+    void absorb_end();
+    void send_cancel();
+
+    void require_idle() const;
+    void begin(Awaited awaited);
+    Advance finish();
+    [[noreturn]] void fail_closed() const;
+
+    bool in_handshake() const { return awaited_ == Awaited::hello || awaited_ == Awaited::challenge; }
+    bool takes_rows() const {
+        return phase_ == Phase::reading && !cancelled_ && reply_ && reply_->has_schema() &&
+               !reply_->state().end_sent;
+    }
+    bool rows_unfinished() const {
+        return reply_ && reply_->has_schema() && !(reply_->state().end_sent && sender_.drained());
+    }
+
+    SessionConfig config_;
+    Login login_;
+    Sender sender_;
+    Receiver receiver_;
+    ServerInfo server_;
+    KnownSettings known_;
+    QueryEnvelope envelope_;
+
+    Phase phase_ = Phase::reading;
+    Awaited awaited_ = Awaited::hello;
+    bool closed_ = false;
+    bool needs_ping_ = false;
+
+    // Of the present operation
+    std::optional<ActiveStream> stream_;
+    std::optional<Reply> reply_;
+    std::optional<Error> failure_; // thrown once the server has ended its answer
+    uint64_t received_before_ = 0;
+    bool sent_much_ = false;
+    bool cancelled_ = false;
+};
+
+NativeSession::NativeSession(SessionConfig config)
+    : config_(std::move(config)), login_(config_), sender_(config_), receiver_(config_) {
+    const uint64_t revision = config_.max_revision.number();
+    if (revision < oldest_revision.number() || revision > newest_revision.number()) {
+        fail(CHN_ERR_OPTION, "max_revision must be from ", oldest_revision.number(), " to ",
+             newest_revision.number(), ", not ", revision);
+    }
+    ClientInfo &client = envelope_.client;
+    client.quota_key = config_.quota_key;
+    if (login_.uses_secret()) client.initial_user = config_.credentials.user;
+    client.os_user = config_.os_user;
+    client.hostname = config_.client_hostname;
+    client.name = config_.client_name;
+    client.version_major = CHN_VERSION_MAJOR;
+    client.version_minor = CHN_VERSION_MINOR;
+    client.version_patch = CHN_VERSION_PATCH;
+    client.revision = revision;
+    envelope_.compressed = config_.compression.has_value();
+
+    write_client_hello(sender_.begin_packet(ClientCode::hello), login_.hello());
+    if (login_.uses_ssh()) {
+        sender_.send_bare(ClientCode::ssh_challenge_request);
+        awaited_ = Awaited::challenge;
+    }
+}
+
+Advance NativeSession::advance(int32_t mask, Event &event) {
+    if (phase_ == Phase::idle) return Advance::finished;
+    if (phase_ == Phase::broken) fail(CHN_ERR_NETWORK, "the connection was lost to an earlier error");
+    try {
+        return run(mask, event);
+    } catch (...) {
+        if (phase_ != Phase::idle) phase_ = Phase::broken;
+        stream_.reset();
+        throw;
+    }
+}
+
+Advance NativeSession::run(int32_t mask, Event &event) {
+    while (phase_ == Phase::reading) {
+        Event next{CHN_EVENT_DATA, reply_ ? reply_->take_held_rows() : nullptr};
+        if (next.block == nullptr) {
+            ServerPacket *packet = receiver_.next(awaited_, (mask & CHN_EVENT_PROFILE_EVENTS) != 0);
+            if (packet == nullptr) break;
+            next = absorb(*packet);
+        }
+        if ((next.kind & mask) != 0 && !cancelled_) {
+            event = std::move(next);
+            return Advance::event;
+        }
+    }
+    if (phase_ == Phase::ending && receiver_.framing_complete()) return finish();
+    if (closed_) fail_closed();
+    sender_.pump();
+    if (!writable()) return Advance::needs_io;
+    event = {CHN_EVENT_WRITABLE, nullptr};
+    return Advance::event;
+}
+
+Event NativeSession::absorb(ServerPacket &packet) {
+    switch (packet.code) {
+    case ServerCode::ssh_challenge: {
+        const std::string signature = login_.answer_challenge(packet.text);
+        sender_.begin_packet(ClientCode::ssh_challenge_response).string(signature);
+        awaited_ = Awaited::hello;
+        return {};
+    }
+    case ServerCode::hello: greet(std::move(*packet.hello)); return {};
+    case ServerCode::exception: absorb_exception(std::move(packet.exceptions)); return {};
+    case ServerCode::end_of_stream: absorb_end(); return {};
+    case ServerCode::pong:
+        needs_ping_ = false;
+        phase_ = Phase::ending;
+        return {};
+    case ServerCode::tables_status_response:
+        phase_ = Phase::ending;
+        return {CHN_EVENT_DATA, std::move(packet.block)};
+    default: return absorb_result(packet);
+    }
+}
+
+Event NativeSession::absorb_result(ServerPacket &packet) {
+    if (cancelled_ || !reply_) {
+        packet.block.reset();
+        return {};
+    }
+    Event event = reply_->absorb(packet, config_.memory);
+    if (reply_->misuse() != nullptr) {
+        failure_.emplace(CHN_ERR_MISUSE, reply_->misuse());
+        if (sender_.busy()) throw Error(*failure_);
+        send_cancel();
+    }
+    return event;
+}
+
+void NativeSession::greet(ServerHello hello) {
+    server_ = std::move(hello.info);
+    const Revision revision = server_.negotiated;
+    if (revision.number() < oldest_revision.number()) {
+        fail(CHN_ERR_UNSUPPORTED, "the server's protocol revision is ", server_.revision,
+             ", and the oldest that is supported is ", oldest_revision.number());
+    }
+    if (login_.uses_secret()) require_gate(revision, Gate::interserver_secret, "cluster secrets");
+    server_.chunked_send = agree_on_chunking(hello.receive_chunking, config_.send_chunking, "send_chunking");
+    server_.chunked_receive =
+        agree_on_chunking(hello.send_chunking, config_.receive_chunking, "receive_chunking");
+    write_addendum(sender_.wire(), {config_.quota_key, server_.chunked_send, server_.chunked_receive},
+                   revision);
+    if (server_.chunked_send) sender_.begin_chunks();
+    if (server_.chunked_receive) receiver_.begin_chunks();
+
+    sender_.format.revision = revision;
+    receiver_.format.revision = revision;
+    receiver_.format.empty_dictionaries = server_.version_major < 19;
+    server_.tells_settings = revision.has(Gate::server_settings);
+    known_.greet(server_);
+    phase_ = Phase::ending;
+}
+
+void NativeSession::absorb_exception(std::vector<ServerException> chain) {
+    // An old server leaves the marker unread after these, and takes it for the next request.
+    constexpr int32_t syntax_error = 62;
+    constexpr int32_t query_id_in_use = 216;
+    const int32_t code = chain.front().code;
+    const bool derailed = !Revision(server_.revision).has(Gate::settings_as_strings) &&
+                          (code == syntax_error || code == query_id_in_use);
+
+    Error error = error_from_exceptions(std::move(chain));
+    const bool still_sending = sender_.busy() || (!cancelled_ && rows_unfinished());
+    if (in_handshake() || awaited_ == Awaited::pong || still_sending || derailed) throw std::move(error);
+    if (!cancelled_) failure_ = std::move(error);
+    needs_ping_ = true;
+    phase_ = Phase::ending;
+}
+
+void NativeSession::absorb_end() {
+    if (!cancelled_) {
+        if (rows_unfinished() || sender_.busy()) {
+            fail(CHN_ERR_PROTOCOL, "the server ended the query before it had all of its rows");
+        }
+        known_.query_succeeded();
+    }
+    phase_ = Phase::ending;
+}
+
+void NativeSession::require_idle() const {
+    if (phase_ == Phase::broken) fail(CHN_ERR_NETWORK, "the connection was lost to an earlier error");
+    if (phase_ != Phase::idle) fail(CHN_ERR_BUSY, "the connection is still busy with another operation");
+}
+
+void NativeSession::begin(Awaited awaited) {
+    phase_ = Phase::reading;
+    awaited_ = awaited;
+    cancelled_ = false;
+    received_before_ = receiver_.bytes_received();
+    sent_much_ = sender_.busy() || sender_.wire().pending() > small_operation_bytes;
+}
+
+Advance NativeSession::finish() {
+    if (sent_much_) sender_.shrink();
+    if (receiver_.bytes_received() - received_before_ > small_operation_bytes) receiver_.shrink();
+    receiver_.return_buffers();
+    reply_.reset();
+    stream_.reset();
+    phase_ = Phase::idle;
+    if (!failure_) return Advance::finished;
+    Error error = *std::exchange(failure_, std::nullopt);
+    error.connection_alive = true;
+    throw std::move(error);
+}
+
+void NativeSession::fail_closed() const {
+    if (failure_) throw Error(*failure_);
+    const bool silent = receiver_.bytes_received() == received_before_;
+    const char *secret_hint = silent && login_.uses_secret()
+                                  ? "; it does that if the cluster, its secret or the user is wrong"
+                                  : "";
+    if (in_handshake()) {
+        fail(CHN_ERR_NETWORK, "the server closed the connection during the handshake", secret_hint,
+             silent ? "; a port that expects TLS does that (use clickhouses:// or secure=true)" : "");
+    }
+    fail(CHN_ERR_NETWORK, "the server closed the connection ",
+         silent ? "without answering" : "before the end of its answer", secret_hint);
+}
+
+void NativeSession::start_query(RequestPtr request, std::shared_ptr<QueryState> state) {
+    require_idle();
+    const Revision own_revision(server_.revision);
+    refuse_harmlessly([&] { check_query(*request, server_.negotiated, own_revision); });
+
+    known_.begin_query(*request);
+    envelope_.added_settings.clear();
+    if (config_.compression) known_.ask_for_compression(*config_.compression, envelope_.added_settings);
+    if (login_.uses_secret()) envelope_.secret_hash = login_.sign_query(*request, envelope_.client, server_);
+    receiver_.format.binary_types = known_.binary_types_from_server();
+    sender_.format.binary_types = known_.binary_types_to_server();
+
+    // Half a packet must never be followed by another, should memory run out.
+    phase_ = Phase::broken;
+    stream_.emplace(config_.memory);
+    write_query(sender_.begin_packet(ClientCode::query), *request, envelope_, server_.negotiated,
+                own_revision);
+    sender_.end_packet();
+    sender_.send_externals(request);
+    reply_.emplace(std::move(request), std::move(state));
+    begin(Awaited::result);
+}
+
+void NativeSession::start_ping() {
+    require_idle();
+    sender_.send_bare(ClientCode::ping);
+    begin(Awaited::pong);
+}
+
+void NativeSession::start_tables_status(std::vector<TableName> tables) {
+    require_idle();
+    refuse_harmlessly([&] {
+        require_gate(server_.negotiated, Gate::tables_status, "requests for the status of tables");
+        if (tables.size() > max_list_entries) {
+            fail(CHN_ERR_LIMIT, "one request can ask after at most ", max_list_entries, " tables");
+        }
+    });
+    TablesStatusRequest request{std::nullopt, std::move(tables)};
+    if (login_.uses_secret() && server_.negotiated.has(Gate::signed_tables_status)) {
+        request.secret_hash = login_.sign(tables_status_digest(request.tables), server_);
+    }
+    phase_ = Phase::broken;
+    write_tables_status_request(sender_.begin_packet(ClientCode::tables_status_request), request);
+    sender_.end_packet();
+    begin(Awaited::tables_status);
+}
+
+void NativeSession::write_block(BlockPtr block) {
+    OutgoingBlock outgoing;
+    refuse_harmlessly([&] {
+        if (!takes_rows() || sender_.busy()) fail(CHN_ERR_MISUSE, "the insert cannot take a block now");
+        outgoing = match_schema(std::move(block), *reply_->state().header);
+    });
+    if (outgoing.block->rows == 0) return;
+    reply_->state().rows_sent = true;
+    sent_much_ = true;
+    sender_.send_rows(std::move(outgoing));
+}
+
+void NativeSession::write_end() {
+    refuse_harmlessly([&] {
+        if (!takes_rows()) fail(CHN_ERR_MISUSE, "the insert cannot be finished now");
+    });
+    sender_.send_marker();
+    reply_->state().end_sent = true;
+}
+
+bool NativeSession::cancel() {
+    if (phase_ == Phase::idle) return true;
+    if (phase_ == Phase::broken || in_handshake()) return false;
+    failure_.reset();
+    if (phase_ == Phase::reading && reply_ && !cancelled_) {
+        // An old server takes Cancel for the end of the rows, and stores them.
+        if (sender_.busy() || reply_->state().rows_sent || reply_->state().end_sent) return false;
+        send_cancel();
+    }
+    cancelled_ = true;
+    return true;
+}
+
+void NativeSession::send_cancel() {
+    sender_.send_bare(ClientCode::cancel);
+    cancelled_ = true;
+}
+
+} // namespace
+
+std::unique_ptr<Session> make_native_session(SessionConfig config) {
+    return std::make_unique<NativeSession>(std::move(config));
+}
+
+} // namespace chn

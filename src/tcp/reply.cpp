@@ -1,0 +1,95 @@
+#include "tcp/reply.hpp"
+
+#include "sql/insert.hpp"
+#include "tcp/packets/progress.hpp"
+
+namespace chn {
+namespace {
+
+constexpr const char *takes_no_rows = "the statement returns rows and takes none: run it as a query";
+
+BlockPtr header_of(const Block &block, const MemoryPtr &memory) {
+    auto header = std::make_shared<Block>();
+    for (size_t i = 0; i < block.columns.size(); i++) {
+        header->add(block.names[i], Column(block.columns[i].type, memory));
+    }
+    return header;
+}
+
+// Callers size their reads by the header, so no later block may differ from it.
+void check_against_header(const Block &block, const Block &header) {
+    if (block.columns.size() != header.columns.size()) {
+        fail(CHN_ERR_PROTOCOL, "the server sent a block of ", block.columns.size(),
+             " columns after a header of ", header.columns.size());
+    }
+    for (size_t i = 0; i < block.columns.size(); i++) {
+        const Type &type = *block.columns[i].type;
+        const Type &announced = *header.columns[i].type;
+        if (&type == &announced || interchangeable(type, announced)) continue;
+        fail(CHN_ERR_PROTOCOL, "the server sent column ", in_quotes(header.names[i]), " as ",
+             in_quotes(type.name()), " after announcing it as ", in_quotes(announced.name()));
+    }
+}
+
+} // namespace
+
+Event Reply::absorb(ServerPacket &packet, const MemoryPtr &memory) {
+    switch (packet.code) {
+    case ServerCode::data: return absorb_data(std::move(packet.block), memory);
+    case ServerCode::totals: return absorb_rows(CHN_EVENT_TOTALS, std::move(packet.block));
+    case ServerCode::extremes: return absorb_rows(CHN_EVENT_EXTREMES, std::move(packet.block));
+    case ServerCode::log: return {CHN_EVENT_LOG, std::move(packet.block)};
+    case ServerCode::profile_events: return {CHN_EVENT_PROFILE_EVENTS, std::move(packet.block)};
+    case ServerCode::progress:
+        add_progress(state_->progress, packet.progress);
+        return {CHN_EVENT_PROGRESS, nullptr};
+    case ServerCode::profile_info: state_->profile = packet.profile; return {CHN_EVENT_PROFILE_INFO, nullptr};
+    case ServerCode::table_columns:
+        saw_table_columns_ = true;
+        state_->column_defaults = std::move(packet.text);
+        return {CHN_EVENT_COLUMN_DEFAULTS, nullptr};
+    case ServerCode::time_zone_update:
+        if (!packet.text.empty()) state_->time_zone = std::move(packet.text);
+        return {CHN_EVENT_TIME_ZONE, nullptr};
+    default: return {};
+    }
+}
+
+Event Reply::absorb_data(BlockPtr block, const MemoryPtr &memory) {
+    // Only a statement that reads sends any Data after its header. Rows written to it would be lost.
+    if (has_schema()) fail(CHN_ERR_MISUSE, takes_no_rows);
+    if (state_->header != nullptr || (block->columns.empty() && block->rows == 0)) {
+        return absorb_rows(CHN_EVENT_DATA, std::move(block));
+    }
+    misuse_ = find_misuse();
+    if (misuse_ != nullptr) return {};
+    if (block->rows == 0) {
+        state_->header = std::move(block);
+    } else {
+        if (is_insert()) fail(CHN_ERR_PROTOCOL, "the server sent rows in place of an insert's schema");
+        state_->header = header_of(*block, memory);
+        held_rows_ = std::move(block);
+    }
+    return {CHN_EVENT_HEADER, state_->header};
+}
+
+Event Reply::absorb_rows(chn_event kind, BlockPtr block) const {
+    if (block->rows == 0) return {};
+    if (state_->header == nullptr)
+        fail(CHN_ERR_PROTOCOL, "the server sent totals or extremes before a header");
+    check_against_header(*block, *state_->header);
+    return {kind, std::move(block)};
+}
+
+const char *Reply::find_misuse() const {
+    if (!saw_table_columns_ && !is_insert_statement(request_->sql))
+        return is_insert() ? takes_no_rows : nullptr;
+    if (has_inline_rows(request_->sql)) {
+        return "this server ignores the rows that are written in this INSERT, and waits for blocks: use "
+               "INSERT ... SELECT, or leave the rows out and write them to an insert";
+    }
+    return is_insert() ? nullptr
+                       : "the statement waits for rows, which a query cannot send: run it as an insert";
+}
+
+} // namespace chn
