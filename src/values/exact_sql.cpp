@@ -39,6 +39,14 @@ std::string variant_sql(const Column &column, size_t row) {
     return chosen.type->unwrapped().is(Family::string) ? cast(value, concat("Variant(", type, ')')) : value;
 }
 
+// A cast takes only some Unix times as text.
+std::string instant_sql(const Type &type, const uint8_t *value) {
+    if (type.kind == CHN_KIND_DATETIME) return concat(load_ticks(type, value));
+    char text[max_literal_size];
+    const std::string_view in_utc(text, put_wall_clock(text, load_instant(type, value), type.scale));
+    return concat("toDateTime64('", in_utc, "', ", type.scale, ", 'UTC')");
+}
+
 } // namespace
 
 std::string sql_string(std::string_view text) {
@@ -60,7 +68,11 @@ std::string exact_sql(const Column &column, size_t row) {
     if (cell.column == nullptr || type.is(Family::nothing)) return "NULL";
     const bool has_elements =
         cell.column->layout == CHN_LAYOUT_ARRAY || cell.column->layout == CHN_LAYOUT_TUPLE;
-    if (has_elements && !has_exact_text(type)) return cast(elements_sql(*cell.column, cell.row), type.name());
+    // A cast to a Map takes no text.
+    if (has_elements && (!has_exact_text(type) || contains_family(type, Family::map)))
+        return cast(elements_sql(*cell.column, cell.row), type.name());
+    if (type.is(Family::datetime))
+        return cast(instant_sql(type, cell.column->value_at(cell.row).data()), type.name());
 
     const std::string text = server_text(*cell.column, cell.row, TextStyle::raw);
     if (type.kind == CHN_KIND_STRING) return sql_string(text);

@@ -94,6 +94,12 @@ def any_db(any_server):
         yield endpoint
 
 
+@pytest.fixture(params=["url", "http_url"])
+def url_of(request):
+    """`url_of(endpoint, **options)`, for each protocol."""
+    return lambda endpoint, *login, **options: getattr(endpoint, request.param)(*login, **options)
+
+
 class Program:
     """An executable that loads the installed library."""
 

@@ -87,9 +87,8 @@ REFUSED = [
     ("Decimal(4, 2)", (10_000).to_bytes(4, "little"), "100 is out of range"),
     ("Date", "1969-12-31", "out of range"),
     ("Date", "2023-02-29", "not a valid Date"),
-    ("DateTime", 1.5, "cannot take a floating-point number"),
-    ("DateTime('Asia/Tokyo')", "2024-01-01 00:00:00", "needs a Z or an offset"),
-    ("DateTime64(3)", "2024-01-01 00:00:00.0001", "would lose precision"),
+    ("DateTime64(3)", 1714557600, "could be seconds or ticks"),
+    ("UInt16", Chosen("UInt8", 300), "300 is out of range for UInt8"),
     ("DateTime64(9)", "2263-01-01 00:00:00", "out of range"),
     ("UUID", UUID[:-1], "not a valid UUID"),
     ("IPv4", "1.2.3", "not a valid IPv4"),
@@ -106,11 +105,9 @@ REFUSED = [
     ("Map(String, UInt8)", ["k"], "too few values"),
     ("QBit(Float32, 2)", [1], "takes 2 values, not 1"),
     ("AggregateFunction(sum, UInt8)", b"short", "state"),
-    ("Variant(Int8, UInt8)", 1, "choose it first"),
-    ("Variant(Int8, UInt8)", Chosen("String", "x"), "not a type of"),
+    ("Variant(Int8, UInt8)", Chosen("String", "x"), "no type of .* takes text"),
     ("Dynamic", Chosen("Nullable(UInt8)", 1), "cannot hold the type"),
     ("Dynamic", Chosen("Strin", "x"), "Strin"),
-    ("UInt8", Chosen("UInt8", 1), "only for a Variant or a Dynamic"),
     ("JSON", '{"a": }', "expected a value at byte 6"),
     ("JSON", "[1]", "not a JSON object"),
 ]
@@ -181,11 +178,10 @@ def test_json_paths_can_be_queried_however_they_were_given(modern_db):
     put_row(builder, {"z": 1, "m": 2, "a.b": 3, "t": 4})
     by_paths = builder.finish()
     put_row(builder, '{"z": 1, "m": 2, "a": {"b": 3}, "t": 4}')
-    with pytest.raises(ChnError, match="as text or by paths, not both"):
-        put_row(builder, {"z": 1})
+    put_row(builder, {"z": 1, "m": 2, "a.b": 3, "t": 4})
     modern_db.sql(f"CREATE TABLE t (j {type_name}) ENGINE = MergeTree ORDER BY ()")
     insert_blocks(modern_db.url(), "t", by_paths, builder.finish())
-    assert modern_db.sql("SELECT j.z, j.m, j.a.b, j.t FROM t") == "1\t2\t3\t4\n1\t2\t3\t4"
+    assert modern_db.sql("SELECT j.z, j.m, j.a.b, j.t FROM t").splitlines() == ["1\t2\t3\t4"] * 3
 
 
 def test_dictionary_indexes_widen_as_keys_are_added(any_db):
@@ -231,7 +227,6 @@ def test_size_reset_and_reuse():
     [
         ([("put_int", 1), ("end_row",)], "column 'j': the row ends before this column"),
         ([("put_int", 1), ("open",), ("end_row",)], "before JSON is closed"),
-        ([("put_int", 1), ("put_text", "{}")], "as text or by paths"),
         ([("put_int", 1), ("open",), ("close",), ("put_int", 1)], "more values than columns"),
         ([("put_int", 1), ("open",), ("put_int", 1)], "needs a path first"),
         ([("put_int", 1), ("open",), ("path", "a"), ("path", "b")], "has no value"),

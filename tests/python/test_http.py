@@ -304,8 +304,9 @@ def test_inserts_are_strict(any_db):
     any_db.sql("CREATE TABLE t (n UInt64) ENGINE = Memory")
     conn = chn.connect(any_db.http_url())
     query = make_query("INSERT INTO t VALUES")
-    for columns in ({"m": "UInt64"}, {"n": "UInt8"}):
-        assert failure_of(insert_blocks, conn, query, make_block(columns, [(1,)])).status == chn.ERR_TYPE
+    for columns, status in (({"m": "UInt64"}, chn.ERR_TYPE), ({"n": "Int8"}, chn.ERR_VALUE)):
+        rows = make_block(columns, [(-1 if "n" in columns else 1,)])
+        assert failure_of(insert_blocks, conn, query, rows).status == status
     assert failure_of(insert_blocks, conn, make_query("INSERT INTO t (m) VALUES")).code == 16
     assert failure_of(insert_blocks, conn, make_query("INSERT INTO missing VALUES")).code == 60
     assert failure_of(insert_blocks, conn, make_query("SELECT 1")).status == chn.ERR_MISUSE
@@ -418,10 +419,11 @@ def test_progress_and_profile_events_are_as_over_tcp(server):
     assert told[1] == told[0]
 
 
-def test_times_stay_text_in_another_zone(server):
+def test_the_times_of_events_are_read_in_the_zone_of_the_query(server):
     with chn.connect(server.http_url(session_timezone="Asia/Tokyo")).query("SELECT 1") as result:
         _, block = result.next(chn.EVENT_PROFILE_EVENTS)
-        assert schema(block)[1] == ("current_time", "String")
+        assert schema(block)[1] == ("current_time", "DateTime")
+        assert abs(block_rows(block)[0][1] - time.time()) < 600
         assert result.text(chn.RESULT_TIME_ZONE) == "Asia/Tokyo"
 
 

@@ -262,7 +262,7 @@ def test_logs_totals_and_extremes_become_events(server, scripted):
     events = list(events_of(conn.query("SELECT 5")))
     kinds = ["HEADER", "DATA", "LOG", "TOTALS", "EXTREMES", "PROGRESS"]
     assert [kind for kind, _ in events] == [getattr(chn, f"EVENT_{kind}") for kind in kinds]
-    assert block_rows(events[2][1]) == [(1783731723, 456, "h", "q", 9, 7, "s", "t\n")]
+    assert block_rows(events[2][1]) == [(1783724523, 456, "h", "q", 9, 7, "s", "t\n")]
     assert block_rows(events[3][1]) == [(5,)]
     with conn.start_query(make_query("SELECT 5", setting_session_timezone="Asia/Tokyo"), None) as result:
         _, entry = result.next(chn.EVENT_LOG)

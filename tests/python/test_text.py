@@ -244,12 +244,10 @@ def test_cells_and_columns_agree_with_rows(server):
         chn.formatter_new(9, None, None)
 
 
-def test_a_zone_without_rules_is_an_error_and_not_utc(server):
-    [block] = query_blocks(server, "SELECT toDateTime(0), toDateTime(0, 'Asia/Tokyo') AS east")
-    without_rules = chn.formatter_new(chn.TEXT_TSV, None, None)
-    assert without_rules.cell(block.column(0), 0) == "1970-01-01 00:00:00"
-    with pytest.raises(ChnError, match="east.*Asia/Tokyo"):
-        without_rules.rows(block, 0, 1)
+def test_times_are_shown_in_their_zones_unless_a_callback_refuses(server):
+    sql = "SELECT toDateTime(0), toDateTime(0, 'Asia/Tokyo'), toDateTime(0, 'Fixed/UTC+05:30:00')"
+    [block] = query_blocks(server, sql)
+    assert chn.formatter_new(chn.TEXT_TSV, None, None).rows(block, 0, 1) == server.sql(sql) + "\n"
     refuse = ffi.callback("chn_zone_fn", lambda *_: chn.ERR_UNSUPPORTED)
     with pytest.raises(ChnError, match="no rules for the time zone 'Asia/Tokyo'"):
         chn.formatter_new(chn.TEXT_TSV, refuse, None).cell(block.column(1), 0)

@@ -48,9 +48,11 @@ class Number:
         ways = [lambda: builder.put_raw(self.encode(value))]
         if self.text:
             ways.append(lambda: builder.put_text(self.text(value)))
-        if self.counts and -(2**63) <= value < 2**63:
+        # Nine or ten digits could be seconds.
+        counts = self.counts and not (self.name.startswith("DateTime64") and 10**8 <= value < 10**10)
+        if counts and -(2**63) <= value < 2**63:
             ways.append(lambda: builder.put_int(value))
-        if self.counts and 0 <= value < 2**64:
+        if counts and 0 <= value < 2**64:
             ways.append(lambda: builder.put_uint(value))
         rng.choice(ways)()
 

@@ -65,7 +65,7 @@ class Peer:
 
     def welcome(self, revision=REVISION, password_rules=()):
         """Sends a ServerHello laid out for a revision from 54458 to 54469, and reads the Addendum."""
-        hello = b"\x00" + string("Scripted") + b"\x18\x03" + varuint(revision)
+        hello = b"\x00" + string("Scripted") + b"\x17\x03" + varuint(revision)
         hello += string("UTC") + string("display") + b"\x01"
         if revision >= 54461:
             hello += varuint(len(password_rules))
