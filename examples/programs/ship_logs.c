@@ -6,19 +6,21 @@
  *   ship_logs URL TABLE [BATCH_BYTES [BATCH_MILLISECONDS]] < app.log
  *
  * A line that is not a JSON object, or that the server refuses, is reported and skipped, and makes the exit
- * status 1. */
+ * status 1. SIGTERM, SIGINT and SIGHUP end it as the end of its input does, with all that has come stored. */
 #define _DEFAULT_SOURCE
 #include <chnative/chnative.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { LONGEST_LINE = 16 << 20, LONGEST_PAUSE_MS = 2000, LONGEST_OUTAGE_MS = 600000 };
+enum { LONGEST_LINE = 256 << 20, LONGEST_PAUSE_MS = 2000, LONGEST_OUTAGE_MS = 600000 };
+enum { SIGNAL_CHECK_MS = 200, MOST_BYTES_AFTER_SIGNAL = 16 << 20 };
 enum { INCORRECT_DATA = 117 }; /* the server's code for JSON that it will not take, such as a repeated key */
 
 static chn_error *error;
@@ -27,6 +29,12 @@ static chn_query *query;
 static chn_builder *batch;
 static uint64_t batch_bytes = 4 << 20, batch_ms = 1000;
 static uint64_t run_id, batches_sent, batch_began, lines_read, lines_skipped;
+static volatile sig_atomic_t asked_to_end;
+
+/* The line whose end has not come yet. */
+static char *line_text;
+static size_t line_size, line_capacity;
+static int line_is_too_long;
 
 static void stop(const char *message) {
     fprintf(stderr, "ship_logs: %s\n", message);
@@ -133,45 +141,79 @@ static void add_line(const char *line, size_t size) {
     if (chn_builder_bytes(batch) >= batch_bytes) send_batch();
 }
 
-/* Sends the batch when its time is up. */
-static void wait_for_input(void) {
-    while (chn_builder_rows(batch) != 0) {
-        const uint64_t age = now_ms() - batch_began;
+static void extend_line(const char *text, size_t size) {
+    line_is_too_long = line_is_too_long || line_size + size > LONGEST_LINE;
+    if (line_is_too_long || size == 0) return;
+    if (line_size + size > line_capacity) {
+        char *larger = realloc(line_text, 2 * (line_size + size));
+        line_is_too_long = larger == NULL;
+        if (line_is_too_long) return;
+        line_text = larger;
+        line_capacity = 2 * (line_size + size);
+    }
+    memcpy(line_text + line_size, text, size);
+    line_size += size;
+}
+
+static void end_line(void) {
+    if (line_is_too_long) {
+        fprintf(stderr, "ship_logs: skipped line %" PRIu64 ": it is too long\n", ++lines_read);
+        lines_skipped++;
+    } else {
+        add_line(line_text, line_size);
+    }
+    line_size = 0;
+    line_is_too_long = 0;
+}
+
+static void add_text(const char *text, const char *end) {
+    for (const char *feed; (feed = memchr(text, '\n', (size_t)(end - text))); text = feed + 1) {
+        extend_line(text, (size_t)(feed - text));
+        end_line();
+    }
+    extend_line(text, (size_t)(end - text));
+}
+
+/* Sends the batch when its time is up. Returns 0 if a signal has come and no input is waiting. */
+static int wait_for_input(void) {
+    for (;;) {
+        if (chn_builder_rows(batch) != 0 && now_ms() - batch_began >= batch_ms) send_batch();
+        const int ending = asked_to_end;
         struct pollfd input = {STDIN_FILENO, POLLIN, 0};
-        if (age >= batch_ms) {
-            send_batch();
-        } else if (poll(&input, 1, (int)(batch_ms - age)) > 0) {
-            return;
-        }
+        const int wait_ms = batch_ms < SIGNAL_CHECK_MS ? (int)batch_ms : SIGNAL_CHECK_MS;
+        const int ready = poll(&input, 1, ending ? 0 : wait_ms);
+        if (ready > 0) return 1;
+        if (ready == 0 && ending) return 0;
     }
 }
 
-static void ship_input(void) {
-    static char text[LONGEST_LINE];
-    size_t kept = 0; /* the start of a line whose end has not come yet */
-    for (;;) {
-        if (kept == sizeof text) {
-            send_batch();
-            stop("a line is longer than 16 MiB");
-        }
-        wait_for_input();
-        const ssize_t count = read(STDIN_FILENO, text + kept, sizeof text - kept);
-        if (count < 0 && errno == EINTR) continue;
-        if (count < 0) stop(strerror(errno));
+/* Returns NULL at the end of the input, or why the rest was not read. */
+static const char *read_input(void) {
+    static char text[1 << 16];
+    for (size_t bytes_after_signal = 0; wait_for_input();) {
+        const ssize_t count = read(STDIN_FILENO, text, sizeof text);
         if (count == 0) break;
-
-        const char *line = text;
-        const char *end = text + kept + count;
-        for (const char *from = text + kept, *stop_at;
-             (stop_at = memchr(from, '\n', (size_t)(end - from)));) {
-            add_line(line, (size_t)(stop_at - line));
-            from = line = stop_at + 1;
-        }
-        kept = (size_t)(end - line);
-        if (line != text) memmove(text, line, kept);
+        if (count < 0 && (errno == EINTR || errno == EAGAIN)) continue;
+        if (count < 0) return strerror(errno);
+        add_text(text, text + count);
+        if (asked_to_end) bytes_after_signal += (size_t)count;
+        if (bytes_after_signal > MOST_BYTES_AFTER_SIGNAL) return "ended while more input was waiting";
     }
-    add_line(text, kept);
-    send_batch();
+    return NULL;
+}
+
+static void ask_to_end(int signal_number) {
+    asked_to_end = signal_number;
+}
+
+/* A second signal of the same kind ends the process at once. */
+static void end_cleanly_on(int signal_number) {
+    struct sigaction action;
+    sigaction(signal_number, NULL, &action);
+    if (action.sa_handler == SIG_IGN) return; /* as under nohup */
+    action.sa_handler = ask_to_end;
+    action.sa_flags = SA_RESETHAND | SA_RESTART;
+    sigaction(signal_number, &action, NULL);
 }
 
 static uint64_t number_argument(const char *text) {
@@ -187,6 +229,10 @@ int main(int argc, char **argv) {
     if (argc > 4) batch_ms = number_argument(argv[4]);
     if (getentropy(&run_id, sizeof run_id) != 0) stop(strerror(errno));
 
+    end_cleanly_on(SIGTERM);
+    end_cleanly_on(SIGINT);
+    end_cleanly_on(SIGHUP);
+
     const char *column = "line";
     chn_options *options = NULL;
     check(chn_options_new(argv[1], &options, &error));
@@ -197,8 +243,12 @@ int main(int argc, char **argv) {
     check(chn_query_set(query, "setting.async_insert", "0", CHN_CSTR, &error));
 
     insert_until_stored(NULL);
-    ship_input();
+    const char *input_problem = read_input();
+    end_line();
+    send_batch();
+    if (input_problem) stop(input_problem);
 
+    free(line_text);
     chn_builder_free(batch);
     chn_query_free(query);
     chn_pool_free(pool);

@@ -3,6 +3,9 @@
 import json
 import os
 import pty
+import signal
+import socket
+import struct
 import subprocess
 import sys
 
@@ -91,6 +94,38 @@ def test_shipper_gives_up_on_an_error_that_will_not_pass(ship_logs, db):
     assert done.returncode == 1
     assert b"missing" in done.stderr
     assert b"try again" not in done.stderr
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
+def test_shipper_stores_what_has_come_when_it_is_asked_to_end(ship_logs, db, ending):
+    db.sql(LOGS)
+    options = {"stdin": subprocess.PIPE, "preexec_fn": lambda: signal.signal(ending, signal.SIG_DFL)}
+    with ship_logs.start(db.url(), f"{db.database}.logs", "999999", "600000", **options) as shipper:
+        feed(shipper, range(10000))  # more than a pipe holds, so the shipper has begun to read
+        shipper.send_signal(ending)
+        assert shipper.wait(120) == 0
+    assert shipped(db) == list(range(10000))
+
+
+def test_shipper_stores_what_came_before_a_reset(ship_logs, db):
+    db.sql(LOGS)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        with socket.create_connection(listener.getsockname()) as sender:
+            receiver, _ = listener.accept()
+            sender.sendall(log_lines(range(100)))
+            sender.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        with receiver:
+            done = ship_logs(db.url(), "logs", stdin=receiver, check=False)
+    assert (done.returncode, shipped(db)) == (1, list(range(100)))
+    assert b"reset" in done.stderr
+
+
+def test_shipper_stores_a_long_line(ship_logs, db):
+    db.sql(LOGS)
+    line = b'{"n":1,"text":"%b"}\n' % (b"x" * (17 << 20))
+    ship_logs(db.url(), "logs", input=log_lines([0]) + line + log_lines([2]))
+    assert shipped(db) == [0, 1, 2]
+    assert db.sql("SELECT max(length(line.text::String)) FROM logs") == str(17 << 20)
 
 
 def test_shipper_survives_restarts_and_a_lost_reply(ship_logs):
