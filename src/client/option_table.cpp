@@ -198,6 +198,8 @@ constexpr OptionRow option_rows[] = {
     {"binary_types", plain<&Options::format, &Format::binary_types>, "For files: types are in binary form."},
     {"empty_dictionaries", plain<&Options::format, &Format::empty_dictionaries>,
      "For files from old servers: an empty LowCardinality column has a dictionary."},
+    {"chn.time_zone", plain<&Options::file_time_zone>,
+     "For files that are read: the zone of times whose type names none. Empty for UTC."},
     {"write_flattened", plain<&Options::encodings, &Encodings::flattened>,
      "Write Dynamic and JSON flattened."},
     {"write_compact_variants", plain<&Options::encodings, &Encodings::compact_variants>,

@@ -66,6 +66,7 @@ struct Options {
     int compression_level = 0;
     unsigned compression_threads = 0;
     Format format;
+    std::string file_time_zone;
     Encodings encodings;
     Limits limits;
     size_t max_free_bytes = Memory::default_bound;

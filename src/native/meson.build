@@ -9,6 +9,8 @@ sources = files(
   'diagnose.cpp',
   'dictionary.cpp',
   'dynamic.cpp',
+  'file_reader.cpp',
+  'file_writer.cpp',
   'kind_stack.cpp',
   'kinds_reader.cpp',
   'kinds_writer.cpp',

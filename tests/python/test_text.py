@@ -72,7 +72,7 @@ def assert_same_lines(ours, theirs):
 
 @pytest.fixture
 def check(modern_server, chnative):
-    """Compares the command's TabSeparated, and so cctz's zones, with the server's."""
+    """Compares the command's TabSeparated with the server's."""
 
     def compare(sql, **settings):
         settings |= SETTINGS

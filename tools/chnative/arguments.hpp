@@ -23,7 +23,7 @@ struct Arguments {
 
     std::optional<Format> format;
     std::string raw_format;
-    std::string time_zone = "UTC";
+    std::string time_zone;
     std::vector<NamedValue> options; // the library's, server settings among them
     std::vector<NamedValue> string_parameters;
     std::vector<NamedValue> literal_parameters;

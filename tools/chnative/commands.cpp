@@ -35,6 +35,7 @@ Options make_options(const Arguments &arguments) {
 Options make_file_options(const Arguments &arguments) {
     Options options = make_options(arguments);
     if (arguments.revision != "0") set_option(options, "revision", arguments.revision);
+    if (!arguments.time_zone.empty()) set_option(options, "chn.time_zone", arguments.time_zone);
     const bool has_method = std::string_view(option_text(options, "compression")) != "none";
     if (arguments.compressed != has_method)
         set_option(options, "compression", arguments.compressed ? "lz4" : "none");
@@ -119,7 +120,6 @@ void print_result(chn_result *result, Printer &printer) {
         if (status == CHN_DONE) return;
         if (const Block block{given}) {
             if (shares_terminal) bar.erase();
-            printer.set_default_zone(chn_result_text(result, CHN_RESULT_TIME_ZONE, nullptr));
             printer.print(event, block.get());
             unflushed = true;
         } else if (interactive && unflushed) {
@@ -193,7 +193,6 @@ void run_insert(const Arguments &arguments) {
 
 void run_cat(const Arguments &arguments) {
     const std::unique_ptr<Printer> printer = open_printer(arguments);
-    printer->set_default_zone(arguments.time_zone);
     InputFile file(arguments.file);
     NativeInput input(file, make_file_options(arguments).get());
     print_to_end(*printer, [&] {

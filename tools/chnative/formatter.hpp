@@ -1,28 +1,30 @@
 #pragma once
 
-#include "files.hpp"
-#include "zones.hpp"
+#include "library.hpp"
 
 namespace cli {
 
-// The library's formatter, with the system's time zone rules. Texts are valid until the next call.
+// The library's formatter. Texts are valid until the next call.
 class Formatter {
 public:
-    explicit Formatter(int32_t style);
-    Formatter(const Formatter &) = delete;
+    explicit Formatter(int32_t style)
+        : formatter_(make<decltype(formatter_)>(chn_formatter_new, style, nullptr, nullptr)) {}
 
-    // For times whose type names none.
-    void set_default_zone(std::string_view name) { default_zone_ = name; }
+    std::string_view cell(const chn_column *column, size_t row) {
+        const char *text = nullptr;
+        size_t size = 0;
+        call(chn_formatter_cell, formatter_.get(), column, row, &text, &size);
+        return {text, size};
+    }
 
-    std::string_view cell(const chn_column *column, size_t row);
-    std::string_view rows(const chn_block *block, size_t first, size_t count);
+    std::string_view rows(const chn_block *block, size_t first, size_t count) {
+        const char *text = nullptr;
+        size_t size = 0;
+        call(chn_formatter_rows, formatter_.get(), block, first, count, &text, &size);
+        return {text, size};
+    }
 
 private:
-    static chn_status offset_at(void *context, const char *zone, int64_t unix_seconds, int32_t *offset);
-
-    std::string default_zone_;
-    Zones zones_;
-    CallbackGuard guard_;
     Owned<chn_formatter, chn_formatter_free> formatter_;
 };
 

@@ -1,5 +1,7 @@
 #include "pretty.hpp"
 
+#include "files.hpp"
+
 #include <algorithm>
 
 namespace cli {

@@ -12,7 +12,6 @@ class PrettyPrinter final : public Printer {
 public:
     explicit PrettyPrinter(int32_t text_flags) : formatter_(CHN_TEXT_RAW | text_flags) {}
 
-    void set_default_zone(std::string_view name) override { formatter_.set_default_zone(name); }
     void print(chn_event kind, const chn_block *block) override;
     void flush() override;
     void finish(bool complete) override;

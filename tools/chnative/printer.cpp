@@ -1,5 +1,6 @@
 #include "printer.hpp"
 
+#include "files.hpp"
 #include "formatter.hpp"
 #include "pretty.hpp"
 
@@ -11,8 +12,6 @@ namespace {
 class TsvPrinter final : public Printer {
 public:
     explicit TsvPrinter(int32_t text_flags) : formatter_(CHN_TEXT_TSV | text_flags) {}
-
-    void set_default_zone(std::string_view name) override { formatter_.set_default_zone(name); }
 
     void print(chn_event kind, const chn_block *block) override {
         const size_t rows = chn_block_rows(block);

@@ -10,7 +10,6 @@ class Printer {
 public:
     virtual ~Printer() = default;
 
-    virtual void set_default_zone(std::string_view /*name*/) {}
     // `kind` is CHN_EVENT_HEADER, _DATA, _TOTALS or _EXTREMES.
     virtual void print(chn_event kind, const chn_block *block) = 0;
     // Shows the rows that are held back, since no more are coming for now.
