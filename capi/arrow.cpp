@@ -42,6 +42,18 @@ chn_status chn_reader_export_arrow(chn_reader *reader, const chn_options *option
     });
 }
 
+chn_status chn_arrow_stream_error(const ArrowArrayStream *stream, chn_error **error) {
+    return guard(error, [&] { arrow::rethrow_stream_failure(required(stream, "stream")); });
+}
+
+chn_status chn_block_import_arrow_schema(const ArrowSchema *schema, chn_block **header, chn_error **error) {
+    return guard(error, [&] {
+        chn_block *&made = output(header, "header");
+        const arrow::BatchImporter importer(required(schema, "schema"), nullptr);
+        made = new_handle(std::make_shared<const Block>(importer.header()));
+    });
+}
+
 chn_status chn_block_import_arrow(const chn_block *header, const ArrowSchema *schema, ArrowArray *array,
                                   uint64_t first_row, chn_block **block, chn_error **error) {
     return guard(error, [&] {

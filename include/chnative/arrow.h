@@ -83,10 +83,21 @@ chn_status chn_result_export_arrow(chn_result *result, const chn_options *option
 chn_status chn_reader_export_arrow(chn_reader *reader, const chn_options *options,
                                    struct ArrowArrayStream *stream, chn_error **error);
 
+/* Why a stream that this library exported has failed, with the server's exceptions if it sent any: the
+ * status and the error that the result or the reader gave. CHN_OK if it has not failed. `stream` may be a
+ * copy of one that a consumer has taken, until the consumer releases it. */
+chn_status chn_arrow_stream_error(const struct ArrowArrayStream *stream, chn_error **error);
+
+/* The columns that batches of this schema have, with no rows, as chn_block_import_arrow gives them when it
+ * has no header. These are the names to insert into: a pandas index is among them if it has a name. */
+chn_status chn_block_import_arrow_schema(const struct ArrowSchema *schema, chn_block **header,
+                                         chn_error **error);
+
 /* Converts a batch to the columns of `header`, which are matched by name. With `header` NULL, the types come
- * from the fields' metadata or else from their Arrow types. A value that does not fit is an error that names
- * the column and the row, counted from `first_row`. The schema stays the caller's. The array is taken over,
- * even on failure, since the block may share its buffers; it may be released from any thread. */
+ * from the fields' metadata or else from their Arrow types. Values are converted as rows would be. One that
+ * does not fit is an error that names the column and the row, counted from `first_row`. The schema stays the
+ * caller's. The array is taken over, even on failure, since the block may share its buffers; it may be
+ * released from any thread. */
 chn_status chn_block_import_arrow(const chn_block *header, const struct ArrowSchema *schema,
                                   struct ArrowArray *array, uint64_t first_row, chn_block **block,
                                   chn_error **error);

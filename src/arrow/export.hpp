@@ -19,4 +19,7 @@ public:
 ArrowArrayStream export_stream(BlockPtr first, const ExportOptions &options,
                                std::unique_ptr<BlockSource> source);
 
+// Throws what made an exported stream fail, if anything has.
+void rethrow_stream_failure(const ArrowArrayStream &stream);
+
 } // namespace chn::arrow

@@ -36,6 +36,11 @@ public:
         return failure_ == ENOMEM ? "out of memory" : message_.c_str();
     }
 
+    void rethrow_failure() const {
+        if (failure_ == ENOMEM) throw std::bad_alloc();
+        if (cause_) throw Error(*cause_);
+    }
+
     std::unique_ptr<BlockSource> source;
 
 private:
@@ -45,6 +50,7 @@ private:
             try {
                 return step();
             } catch (const Error &error) {
+                cause_ = error;
                 message_ = printable(error.message);
                 failure_ = error.status == CHN_ERR_VALUE || error.status == CHN_ERR_TYPE ? EINVAL : EIO;
             }
@@ -94,8 +100,13 @@ private:
     uint64_t rows_ = 0;
     bool waiting_ = false;
     int failure_ = 0;
+    std::optional<Error> cause_;
     std::string message_;
 };
+
+const char *last_stream_error(ArrowArrayStream *stream) {
+    return ExportedStream::of(stream).last_error();
+}
 
 } // namespace
 
@@ -110,10 +121,16 @@ ArrowArrayStream export_stream(BlockPtr first, const ExportOptions &options,
     stream.get_next = [](ArrowArrayStream *self, ArrowArray *out) {
         return ExportedStream::of(self).get_next(out);
     };
-    stream.get_last_error = [](ArrowArrayStream *self) { return ExportedStream::of(self).last_error(); };
+    stream.get_last_error = last_stream_error;
     stream.release = release_private<ExportedStream>;
     stream.private_data = state.release();
     return stream;
+}
+
+void rethrow_stream_failure(const ArrowArrayStream &stream) {
+    if (stream.release == nullptr || stream.get_last_error != last_stream_error)
+        fail(CHN_ERR_MISUSE, "the Arrow stream has been released, or was not exported by this library");
+    static_cast<const ExportedStream *>(stream.private_data)->rethrow_failure();
 }
 
 } // namespace chn::arrow

@@ -11,11 +11,14 @@ namespace {
 constexpr size_t most_union_members = 127;
 constexpr std::string_view unit_letters = "smun";
 
+// Polars refuses an offset that has no Etc/GMT zone, so such times are given in UTC. They stay the same
+// instants.
 std::string arrow_zone(const std::string &zone) {
     constexpr std::string_view fixed = "Fixed/UTC"; // followed by +hh:mm:ss
-    constexpr size_t hours_and_minutes = 6;
-    if (zone.starts_with(fixed) && zone.ends_with(":00")) return zone.substr(fixed.size(), hours_and_minutes);
-    return zone.empty() ? "UTC" : arrow_name(zone);
+    if (!zone.starts_with(fixed)) return zone.empty() ? "UTC" : arrow_name(zone);
+    const std::string hours = zone.substr(fixed.size(), 3);
+    const bool is_known = zone.ends_with(":00:00") && hours <= (hours.starts_with('+') ? "+14" : "-12");
+    return is_known ? hours + ":00" : "UTC";
 }
 
 // The format of a type whose bytes Arrow can read as they are.
@@ -183,6 +186,10 @@ private:
 };
 
 } // namespace
+
+Field column_field(const TypePtr &type, const ExportOptions &options) {
+    return Mapper(options).field_of({}, type);
+}
 
 Field batch_field(const Block &header, const ExportOptions &options) {
     const Mapper mapper(options);

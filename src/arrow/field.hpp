@@ -46,6 +46,8 @@ struct Field {
     std::vector<Field> children;
 };
 
+Field column_field(const TypePtr &type, const ExportOptions &options);
+
 // A struct with a field for each column.
 Field batch_field(const Block &header, const ExportOptions &options);
 

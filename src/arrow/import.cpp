@@ -1,7 +1,9 @@
 #include "arrow/import.hpp"
 
 #include "arrow/import_column.hpp"
-#include "arrow/metadata.hpp"
+#include "builder/convert_column.hpp"
+#include "builder/rows.hpp"
+#include "native/aggregate_state.hpp"
 
 namespace chn::arrow {
 namespace {
@@ -22,21 +24,38 @@ Owned<ArrowSchema> schema_of_stream(ArrowArrayStream &stream) {
     return Owned(schema);
 }
 
+[[noreturn]] void fail_range_index(const RangeIndex &index) {
+    fail(CHN_ERR_VALUE, "the index ", in_quotes(index.name), " describes a frame of ", index.rows,
+         " rows, and the Arrow data has changed since: make it a column first, with reset_index()");
+}
+
 } // namespace
 
-BatchImporter::BatchImporter(const ArrowSchema &schema, const Block *header) : source_(parse_schema(schema)) {
+BatchImporter::BatchImporter(const ArrowSchema &schema, const Block *header)
+    : source_(parse_schema(schema)),
+      rules_{check_aggregate_state, header != nullptr ? header->context : nullptr} {
     if (source_.kind != SourceKind::structure) {
         fail(CHN_ERR_TYPE, "a batch must be a struct with a field for each column, not ",
              source_.description);
     }
+    std::optional<RangeIndex> &index = source_.range_index;
+    if (index && match_fields({index->name}, source_)[0]) index.reset();
     if (header != nullptr) {
         match_header(*header);
         return;
     }
-    for (const Source &field : source_.children) {
-        targets_.push_back(
-            {field.name, in_column(field.name, 0, [&] { return column_type(field); }), targets_.size()});
+    for (size_t i = 0; i < source_.children.size(); i++) {
+        const Source &field = source_.children[i];
+        if (!is_unnamed_index(field.name))
+            targets_.push_back({field.name, in_column(field.name, 0, [&] { return column_type(field); }), i});
     }
+    if (index) targets_.push_back({index->name, simple_type(CHN_KIND_INT64), std::nullopt});
+}
+
+Block BatchImporter::header() const {
+    Block block;
+    for (const Target &target : targets_) block.add(target.name, Column(target.type, memory_));
+    return block;
 }
 
 void BatchImporter::match_header(const Block &header) {
@@ -46,18 +65,35 @@ void BatchImporter::match_header(const Block &header) {
         if (field) used[*field] = true;
     }
     for (size_t i = 0; i < used.size(); i++) {
-        if (!used[i])
+        if (!used[i] && !is_unnamed_index(source_.children[i].name))
             fail(CHN_ERR_TYPE, "the Arrow field ", in_quotes(source_.children[i].name),
                  " has no column to go into");
     }
+    const std::optional<RangeIndex> &index = source_.range_index;
     for (size_t i = 0; i < fields.size(); i++) {
-        if (!fields[i]) {
+        if (!fields[i] && !(index && index->name == header.names[i])) {
             fail(CHN_ERR_TYPE, "the Arrow data has no field for the column ", in_quotes(header.names[i]),
                  "; to give it its default, leave it out of the insert's columns");
         }
-        targets_.push_back({header.names[i], header.columns[i].type, *fields[i]});
+        targets_.push_back({header.names[i], header.columns[i].type, fields[i]});
     }
     if (!header.columns.empty()) memory_ = header.columns[0].memory();
+}
+
+Column BatchImporter::range_column(const TypePtr &type, uint64_t first, size_t count) const {
+    const RangeIndex &index = source_.range_index.value();
+    if (first > index.rows || count > index.rows - first) fail_range_index(index);
+    Column column(type, memory_);
+    const auto bad = write_column(column, count, rules_, [&](RowWriter &writer, size_t row) {
+        writer.put_int(static_cast<int64_t>(index.start + __int128_t{index.step} * (first + row)));
+    });
+    if (bad) throw RowError(Error(bad->status, bad->message), bad->row);
+    return column;
+}
+
+void BatchImporter::check_total(uint64_t rows) const {
+    const bool uses_index = std::ranges::any_of(targets_, [](const Target &target) { return !target.field; });
+    if (uses_index && rows != source_.range_index.value().rows) fail_range_index(source_.range_index.value());
 }
 
 Block BatchImporter::import(const BatchPtr &batch, size_t first, size_t count, uint64_t row_number) const {
@@ -65,15 +101,21 @@ Block BatchImporter::import(const BatchPtr &batch, size_t first, size_t count, u
     if (const std::optional<size_t> null = rows.first_null()) {
         fail(CHN_ERR_VALUE, "row ", row_number + *null, " is null as a whole");
     }
+    const Importing importing{memory_, batch, rules_};
+    const auto convert = [&](const Target &target) {
+        if (!target.field) return range_column(target.type, row_number, count);
+        if (has_variants_as_text(source_.children[*target.field]) &&
+            contains_family(*target.type, Family::variant)) {
+            fail(CHN_ERR_TYPE,
+                 "it was exported as text, which does not tell each value's type: export it with "
+                 "the option arrow_lossless=true, or insert the result's own blocks");
+        }
+        return import_whole_column(importing, rows.field(*target.field), target.type);
+    };
     Block block;
-    for (const Target &target : targets_) {
-        const std::string &exported_as = source_.children[target.field].type_name;
-        const Importing importing{memory_, batch,
-                                  !exported_as.empty() && exported_as == arrow_name(target.type->name())};
-        block.add(target.name, in_column(target.name, row_number, [&] {
-                      return import_column(importing, rows.field(target.field), target.type);
-                  }));
-    }
+    for (const Target &target : targets_)
+        block.add(target.name, in_column(target.name, row_number, [&] { return convert(target); }));
+    if (rules_.context) block.set_context(rules_.context);
     return block;
 }
 
@@ -89,7 +131,10 @@ BlockPtr StreamImporter::next(ArrowArrayStream &stream) {
         ArrowArray array{};
         check_stream_call(stream, stream.get_next(&stream, &array));
         Owned given(array);
-        if (!given) return nullptr;
+        if (!given) {
+            importer_.check_total(rows_);
+            return nullptr;
+        }
         batch_ = std::make_shared<const Owned<ArrowArray>>(std::move(given));
         batch_rows_taken_ = 0;
     }

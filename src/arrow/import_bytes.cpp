@@ -1,91 +1,36 @@
-// Everything that is imported from Arrow's strings and binaries.
+// Strings, and the binary form of Dynamic and JSON.
 
 #include "arrow/import_column.hpp"
 #include "arrow/metadata.hpp"
-#include "builder/key_index.hpp"
-#include "native/aggregate_state.hpp"
+#include "builder/check.hpp"
 #include "native/value_reader.hpp"
-#include "values/convert.hpp"
-#include "values/json_check.hpp"
 
 namespace chn::arrow {
 namespace {
-
-// `convert` stores a present row's value from its bytes.
-template <class Convert>
-void convert_each_string(const Slice &slice, Column &column, Convert &&convert) {
-    column.values.extend_zeroed(slice.rows() * column.width);
-    for_each_row(slice.rows(), [&](size_t row) {
-        if (slice.is_present(row)) convert(slice.bytes_at(row), column.values.data() + row * column.width);
-    });
-}
-
-void import_labels(const Slice &slice, Column &column) {
-    const Type &type = column.stored_type();
-    KeyIndex labels;
-    for (const EnumEntry &entry : type.enum_entries) labels.add(KeyIndex::hash(entry.label));
-    convert_each_string(slice, column, [&](std::string_view label, uint8_t *to) {
-        const size_t entry = labels.find(label, KeyIndex::hash(label), [&type](size_t i) -> std::string_view {
-            return type.enum_entries[i].label;
-        });
-        if (entry == KeyIndex::absent)
-            fail(CHN_ERR_VALUE, in_quotes(label), " is not a label of ", in_quotes(type.name()));
-        std::memcpy(to, &type.enum_entries[entry].value, type.width);
-    });
-}
-
-// Whether binary, as against text, is the value as it is stored.
-bool takes_raw_bytes(const Source &source, const Type &type) {
-    if (type.kind == CHN_KIND_DECIMAL) return source.kind == SourceKind::fixed_bytes;
-    return type.kind == CHN_KIND_UUID || type.kind == CHN_KIND_IPV6 ||
-           (type.is(Family::integer) && type.width > 8);
-}
-
-void import_raw_bytes(const Slice &slice, Column &column) {
-    const Type &type = column.stored_type();
-    convert_each_string(slice, column, [&type](std::string_view bytes, uint8_t *to) {
-        if (bytes.size() != type.width) {
-            fail(CHN_ERR_VALUE, "a value of ", type.name(), " has ", type.width, " bytes, not ",
-                 bytes.size());
-        }
-        if (type.kind == CHN_KIND_UUID) return swap_uuid_order(as_bytes(bytes).data(), to);
-        std::memcpy(to, bytes.data(), bytes.size());
-    });
-}
 
 bool is_binary_json(std::string_view bytes) {
     return bytes.starts_with(binary_json_mark);
 }
 
-} // namespace
-
-void import_fixed_from_bytes(const Importing &importing, const Slice &slice, Column &column) {
-    const Source &source = slice.source();
-    const Type &type = column.stored_type();
-    const bool is_raw = !source.is_text && takes_raw_bytes(source, type);
-    if (source.kind == SourceKind::fixed_bytes && source.width == type.width && type.kind != CHN_KIND_UUID &&
-        (is_raw || type.kind == CHN_KIND_FIXED_STRING)) {
-        take_same_bytes(importing, slice, column);
-    } else if (type.kind == CHN_KIND_FIXED_STRING) {
-        convert_each_string(slice, column, [&type](std::string_view bytes, uint8_t *to) {
-            if (bytes.size() > type.width)
-                fail(CHN_ERR_VALUE, bytes.size(), " bytes are too long for ", type.name());
-            copy_bytes(to, bytes.data(), bytes.size());
-        });
-    } else if (type.is(Family::enumeration)) {
-        import_labels(slice, column);
-    } else if (is_raw) {
-        import_raw_bytes(slice, column);
-    } else if (source.is_text) {
-        convert_each_string(slice, column,
-                            [&type](std::string_view text, uint8_t *to) { store_text(type, text, {}, to); });
-    } else {
-        fail_conversion(source, type);
-    }
+// JSON that the server sent as text stays text in the binary form.
+bool starts_with_binary_json(const Slice &slice) {
+    size_t first = 0;
+    while (first < slice.rows() && !slice.is_present(first)) first++;
+    return first < slice.rows() && is_binary_json(slice.bytes_at(first));
 }
 
-void import_strings(const Importing &importing, const Slice &slice, Column &column) {
-    if (!slice.source().holds_bytes()) fail_conversion(slice.source(), *column.type);
+} // namespace
+
+bool is_encoded(const Slice &slice) {
+    const Source &source = slice.source();
+    if (!source.holds_bytes() || source.is_text) return false;
+    if (!source.is_exported(Family::json)) return source.is_encoded;
+    return starts_with_binary_json(slice);
+}
+
+bool import_strings(const Importing &importing, const Slice &slice, Column &column) {
+    const Source &source = slice.source();
+    if (!source.holds_bytes() || source.is_uuid || source.is_stored_form() || is_encoded(slice)) return false;
     if (slice.is_contiguous() && slice.source().kind == SourceKind::bytes) {
         const size_t first = import_offsets(importing, slice, column);
         column.rows = slice.rows();
@@ -99,26 +44,15 @@ void import_strings(const Importing &importing, const Slice &slice, Column &colu
             column.push_string(slice.is_present(row) ? slice.bytes_at(row) : "");
         });
     }
-    const Type &type = column.stored_type();
-    if (type.kind != CHN_KIND_AGGREGATE_FUNCTION) return;
-    for_each_row(column.rows,
-                 [&](size_t row) { check_aggregate_state(type, as_bytes(column.string_at(row)), Limits{}); });
+    return !find_bad_value(column, importing.rules);
 }
 
-void import_json(const Slice &slice, Column &column) {
-    if (!slice.source().holds_bytes()) fail_conversion(slice.source(), *column.type);
-    size_t first = 0;
-    while (first < slice.rows() && !slice.is_present(first)) first++;
-    if (!slice.source().is_text && (first == slice.rows() || is_binary_json(slice.bytes_at(first)))) {
-        return import_encoded(slice, column);
-    }
-    column.hold_json_text();
-    for_each_row(slice.rows(), [&](size_t row) {
-        const std::string_view text =
-            slice.is_present(row) ? skip_byte_order_mark(slice.bytes_at(row)) : "{}";
-        check_json_object(text);
-        column.push_string(text);
-    });
+bool import_json(const Slice &slice, Column &column) {
+    const Source &source = slice.source();
+    if (!source.holds_bytes() || source.is_text || !starts_with_binary_json(slice)) return false;
+    if (source.exported && !interchangeable(*source.exported, *column.type)) return false;
+    import_encoded(slice, column);
+    return true;
 }
 
 void import_encoded(const Slice &slice, Column &column) {

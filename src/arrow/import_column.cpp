@@ -2,9 +2,11 @@
 
 #include "arrow/import_column.hpp"
 
+#include "arrow/cells.hpp"
 #include "arrow/metadata.hpp"
 #include "builder/buffers.hpp"
 #include "builder/dictionary.hpp"
+#include "types/catalog.hpp"
 
 #include <map>
 #include <numeric>
@@ -90,7 +92,99 @@ void push_picks(Buffer &picks, ElementRange range) {
     std::iota(to, to + range.size, range.start);
 }
 
-// Sets an ARRAY column's offsets, and returns its elements.
+bool import_tuple(const Importing &importing, const Slice &slice, Column &column, bool by_position) {
+    const Source &source = slice.source();
+    const Type &type = column.stored_type();
+    if (source.kind != SourceKind::structure || source.children.size() != type.children.size() ||
+        source.is_exported(Family::variant))
+        return false;
+    by_position = by_position || type.child_names.empty() || source.has_numbered_fields;
+    const std::vector<std::optional<size_t>> named = match_fields(type.child_names, source);
+    for (size_t i = 0; i < type.children.size(); i++) {
+        if (!by_position && !named[i]) return false;
+        column.children[i] =
+            import_column(importing, slice.field(by_position ? i : *named[i]), type.children[i]);
+    }
+    column.rows = slice.rows();
+    return true;
+}
+
+bool import_array(const Importing &importing, const Slice &slice, Column &column) {
+    if (!slice.source().holds_lists()) return false;
+    const Slice elements = list_elements(importing, slice, column);
+    Column &child = column.children[0];
+    return in_elements(column.offsets.as<uint64_t>(), column.rows, [&] {
+        if (!column.stored_type().is(Family::map) && !slice.source().is_map) {
+            child = import_column(importing, elements, child.type);
+            return true;
+        }
+        // Producers name a map's keys and values in several ways.
+        const Slice entries = elements.resolved(importing.memory);
+        return child.layout == CHN_LAYOUT_TUPLE && !entries.first_null() &&
+               import_tuple(importing, entries, child, true);
+    });
+}
+
+bool import_qbit(const Importing &importing, const Slice &slice, Column &column) {
+    const Type &type = column.stored_type();
+    if (!slice.source().holds_lists()) return false;
+    Column lists(simple_type(CHN_KIND_STRING), importing.memory); // for its offsets alone
+    const Slice elements = list_elements(importing, slice, lists);
+    RowList places(importing.memory);
+    for (size_t row = 0; row < slice.rows(); row++) {
+        if (!slice.is_present(row)) continue;
+        if (lists.end(row) - lists.start(row) != type.dimension) return false;
+        places.push(row);
+    }
+    column.values = in_elements(lists.offsets.as<uint64_t>(), lists.rows,
+                                [&] { return import_column(importing, elements, type.children[0]).values; });
+    column.rows = places.size();
+    Budget unlimited;
+    if (column.rows != slice.rows())
+        column = spread_rows(std::move(column), places.span(), slice.rows(), unlimited);
+    return true;
+}
+
+bool has_nulls_to_refuse(const Slice &resolved, const Type &type) {
+    return !can_be_null(type) && !takes_nulls_as_nans(resolved.source(), type) && resolved.first_null();
+}
+
+bool import_buffers(const Importing &importing, const Slice &slice, Column &column) {
+    if (slice.source().kind == SourceKind::null) {
+        Budget unlimited;
+        append_defaults(column, slice.rows(), unlimited);
+        return true;
+    }
+    switch (column.layout) {
+    case CHN_LAYOUT_NULLABLE:
+        if (slice.source().is_union()) return false; // its nulls are in its members
+        import_nullable(importing, slice, column);
+        return true;
+    case CHN_LAYOUT_STRING: return import_strings(importing, slice, column);
+    case CHN_LAYOUT_ARRAY: return import_array(importing, slice, column);
+    case CHN_LAYOUT_TUPLE: return import_tuple(importing, slice, column, false);
+    case CHN_LAYOUT_VARIANT: return import_variant(importing, slice, column);
+    case CHN_LAYOUT_OBJECT: return import_json(slice, column);
+    default:
+        return (column.stored_type().is(Family::list) ? import_qbit : import_fixed)(importing, slice, column);
+    }
+}
+
+// Returns whether they ascend.
+template <class Offset>
+bool rebase_offsets(const uint8_t *from, size_t count, uint64_t *to) {
+    const auto first = static_cast<uint64_t>(load<Offset>(from));
+    unsigned falls = 0;
+    for (size_t i = 0; i < count; i++) {
+        const auto end = load<Offset>(from + (i + 1) * sizeof(Offset));
+        falls |= static_cast<unsigned>(end < load<Offset>(from + i * sizeof(Offset)));
+        to[i] = static_cast<uint64_t>(end) - first;
+    }
+    return falls == 0;
+}
+
+} // namespace
+
 Slice list_elements(const Importing &importing, const Slice &slice, Column &column) {
     const Source &element = slice.source().children[0];
     const ArrowArray *elements = slice.array().children[0];
@@ -119,92 +213,6 @@ Slice list_elements(const Importing &importing, const Slice &slice, Column &colu
     push_picks(picks, together);
     return {element, elements, std::move(picks), {}};
 }
-
-void refuse_nulls(const Slice &slice, const Type &type) {
-    if (const std::optional<size_t> row = slice.first_null()) {
-        fail_row(*row, in_quotes(type.name()), " is not Nullable, so it cannot hold NULL");
-    }
-}
-
-bool has_numbered_fields(const Source &structure) {
-    size_t number = 0;
-    return std::all_of(structure.children.begin(), structure.children.end(), [&number](const Source &field) {
-        return field.name == concat(++number) || field.name.empty();
-    });
-}
-
-void import_tuple(const Importing &importing, const Slice &slice, Column &column, bool by_position) {
-    const Source &source = slice.source();
-    const Type &type = column.stored_type();
-    if (source.kind != SourceKind::structure) fail_conversion(source, *column.type);
-    if (source.children.size() != type.children.size()) {
-        fail(CHN_ERR_TYPE, "a struct of ", source.children.size(), " fields cannot be converted to ",
-             in_quotes(type.name()));
-    }
-    by_position = by_position || type.child_names.empty() || has_numbered_fields(source);
-    const std::vector<std::optional<size_t>> named = match_fields(type.child_names, source);
-    for (size_t i = 0; i < type.children.size(); i++) {
-        if (!by_position && !named[i]) {
-            fail(CHN_ERR_TYPE, "the struct has no field ", in_quotes(type.child_names[i]), " for ",
-                 in_quotes(type.name()));
-        }
-        column.children[i] =
-            import_column(importing, slice.field(by_position ? i : *named[i]), type.children[i]);
-    }
-    column.rows = slice.rows();
-}
-
-void import_array(const Importing &importing, const Slice &slice, Column &column) {
-    if (!slice.source().holds_lists()) fail_conversion(slice.source(), *column.type);
-    const Slice elements = list_elements(importing, slice, column);
-    Column &child = column.children[0];
-    in_elements(column.offsets.as<uint64_t>(), column.rows, [&] {
-        if (column.stored_type().kind != CHN_KIND_MAP || elements.source().kind == SourceKind::null) {
-            child = import_column(importing, elements, child.type);
-            return;
-        }
-        // Producers name a map's keys and values in several ways.
-        const Slice entries = elements.resolved(importing.memory);
-        refuse_nulls(entries, *child.type);
-        import_tuple(importing, entries, child, true);
-    });
-}
-
-void import_qbit(const Importing &importing, const Slice &slice, Column &column) {
-    const Type &type = column.stored_type();
-    if (!slice.source().holds_lists()) fail_conversion(slice.source(), type);
-    Column lists(simple_type(CHN_KIND_STRING), importing.memory); // for its offsets alone
-    const Slice elements = list_elements(importing, slice, lists);
-    RowList places(importing.memory);
-    for (size_t row = 0; row < slice.rows(); row++) {
-        if (!slice.is_present(row)) continue;
-        const size_t size = lists.end(row) - lists.start(row);
-        if (size != type.dimension)
-            fail_row(row, type.name(), " takes ", type.dimension, " values, not ", size);
-        places.push(row);
-    }
-    column.values = in_elements(lists.offsets.as<uint64_t>(), lists.rows,
-                                [&] { return import_column(importing, elements, type.children[0]).values; });
-    column.rows = places.size();
-    Budget unlimited;
-    if (column.rows != slice.rows())
-        column = spread_rows(std::move(column), places.span(), slice.rows(), unlimited);
-}
-
-// Returns whether they ascend.
-template <class Offset>
-bool rebase_offsets(const uint8_t *from, size_t count, uint64_t *to) {
-    const auto first = static_cast<uint64_t>(load<Offset>(from));
-    unsigned falls = 0;
-    for (size_t i = 0; i < count; i++) {
-        const auto end = load<Offset>(from + (i + 1) * sizeof(Offset));
-        falls |= static_cast<unsigned>(end < load<Offset>(from + i * sizeof(Offset)));
-        to[i] = static_cast<uint64_t>(end) - first;
-    }
-    return falls == 0;
-}
-
-} // namespace
 
 size_t import_offsets(const Importing &importing, const Slice &slice, Column &column) {
     const size_t rows = slice.rows();
@@ -252,26 +260,16 @@ Column import_column(const Importing &importing, const Slice &given, const TypeP
         return column;
     }
     const Slice slice = given.resolved(importing.memory);
-    const chn_kind kind = type->stored().kind;
-    if (column.layout != CHN_LAYOUT_NULLABLE && column.layout != CHN_LAYOUT_VARIANT &&
-        kind != CHN_KIND_NOTHING) {
-        refuse_nulls(slice, *type);
-    }
-    if (slice.source().kind == SourceKind::null) {
-        Budget unlimited;
-        append_defaults(column, slice.rows(), unlimited);
-        return column;
-    }
-    switch (column.layout) {
-    case CHN_LAYOUT_NULLABLE: import_nullable(importing, slice, column); break;
-    case CHN_LAYOUT_STRING: import_strings(importing, slice, column); break;
-    case CHN_LAYOUT_ARRAY: import_array(importing, slice, column); break;
-    case CHN_LAYOUT_TUPLE: import_tuple(importing, slice, column, false); break;
-    case CHN_LAYOUT_VARIANT: import_variant(importing, slice, column); break;
-    case CHN_LAYOUT_OBJECT: import_json(slice, column); break;
-    default: (kind == CHN_KIND_QBIT ? import_qbit : import_fixed)(importing, slice, column);
-    }
-    return column;
+    if (!has_nulls_to_refuse(slice, *type) && import_buffers(importing, slice, column)) return column;
+    return convert_cells(importing, slice, type);
+}
+
+Column import_whole_column(const Importing &importing, const Slice &given, const TypePtr &type) {
+    const BuildRules &rules = importing.rules;
+    if (!rules.context || !rules.context->null_as_default) return import_column(importing, given, type);
+    const Slice slice = given.resolved(importing.memory);
+    if (has_nulls_to_refuse(slice, *type)) return convert_cells(importing, slice, type);
+    return import_column({importing.memory, importing.batch, rules.for_parts()}, given, type);
 }
 
 } // namespace chn::arrow

@@ -2,16 +2,10 @@
 
 #include "arrow/import_column.hpp"
 #include "arrow/metadata.hpp"
-#include "types/parse.hpp"
+#include "types/catalog.hpp"
 
 namespace chn::arrow {
 namespace {
-
-// Values of one Arrow type, and the rows that they belong to.
-struct Alternative {
-    Slice values;
-    std::vector<uint64_t> rows;
-};
 
 // Drops the rows that are null. `rows` has one for each of `values`, or is null if they are the same.
 Alternative without_nulls(const Importing &importing, const Slice &values, const uint64_t *rows) {
@@ -61,90 +55,84 @@ bool has_field_for_each_type(const Source &source, const Column &variant) {
            });
 }
 
-bool can_convert(const Importing &importing, const Slice &values, const TypePtr &type) {
+// The rules for rows try the members of a number's or a time's own family first.
+std::optional<uint32_t> only_member_like(const Type &own, const Column &variant) {
+    if (!own.is(Family::integer, Family::real, Family::decimal, Family::date, Family::datetime))
+        return std::nullopt;
+    const auto is_alike = [&own](const Column &member) { return member.type->unwrapped().is(own.family); };
+    if (std::ranges::count_if(variant.children, is_alike) != 1) return std::nullopt;
+    return static_cast<uint32_t>(std::ranges::find_if(variant.children, is_alike) - variant.children.begin());
+}
+
+// The member that takes the values as they are: the one that their field is named after, or of their type.
+std::optional<uint32_t> member_for(const Source &source, std::string_view field_name, Column &variant) {
+    if (source.is_union() || source.is_exported(Family::variant) || source.is_encoded) return std::nullopt;
+    if (const std::optional<uint32_t> named = member_named(variant, field_name);
+        named && variant.stored_type().kind != CHN_KIND_DYNAMIC)
+        return named;
+    const TypePtr own = source.exported ? source.exported : natural_type(source);
+    if (contains_family(*own, Family::json)) return std::nullopt; // it cannot be text within a Dynamic
+    if (variant.stored_type().kind == CHN_KIND_DYNAMIC) return variant.dynamic_child(own);
+    for (uint32_t member = 0; member < variant.children.size(); member++) {
+        if (without_low_cardinality(variant.children[member].type)->name() == own->name()) return member;
+    }
+    return only_member_like(*own, variant);
+}
+
+bool add_alternative(const Importing &importing, const Alternative &given, std::string_view field_name,
+                     Column &column) {
+    if (given.rows.empty()) return true;
+    const std::optional<uint32_t> member = member_for(given.values.source(), field_name, column);
+    if (!member || column.children[*member].rows != 0) return false;
+    Column &child = column.children[*member];
     try {
-        import_column(importing, values.subset({}, importing.memory), type);
-        return true;
-    } catch (const Error &error) {
-        if (error.status != CHN_ERR_TYPE) throw;
+        child = in_child([&](size_t i) { return given.rows[i]; },
+                         [&] { return import_column(importing, given.values, child.type); });
+    } catch (const RowError &error) {
+        // Unless the type was named, another may take the value.
+        if (error.status != CHN_ERR_VALUE || member_named(column, field_name)) throw;
         return false;
     }
-}
-
-// The member of the source's own type, or else the only one that it can be converted to.
-uint32_t member_for(const Importing &importing, const Slice &values, const Column &variant) {
-    const TypePtr natural = natural_type(values.source());
-    std::vector<uint32_t> possible;
-    for (uint32_t member = 0; member < variant.children.size(); member++) {
-        const TypePtr &type = variant.children[member].type;
-        if (interchangeable(*without_low_cardinality(type), *natural)) return member;
-        if (can_convert(importing, values, type)) possible.push_back(member);
-    }
-    if (possible.empty()) fail_conversion(values.source(), *variant.type);
-    if (possible.size() > 1) {
-        fail(CHN_ERR_TYPE, "Arrow's ", values.source().description, " suits several types of ",
-             in_quotes(variant.type->name()),
-             ": cast it to one, or give a union whose fields are named after the types");
-    }
-    return possible[0];
-}
-
-// A column that was exported from here keeps its type within a Dynamic.
-TypePtr dynamic_member_type(const Source &source) {
-    if (source.type_name.empty()) return natural_type(source);
-    TypePtr type = without_low_cardinality(parse_type(source.type_name, Limits{}));
-    if (type->layout == CHN_LAYOUT_NULLABLE) return type->stored().children[0];
-    return type->layout == CHN_LAYOUT_VARIANT ? natural_type(source) : type;
-}
-
-void add_alternative(const Importing &importing, const Alternative &given, std::optional<uint32_t> named,
-                     Column &column) {
-    if (given.rows.empty()) return;
-    const Source &source = given.values.source();
-    if (source.is_union()) fail_conversion(source, *column.type);
-    uint32_t member = 0;
-    if (column.stored_type().kind == CHN_KIND_DYNAMIC) {
-        member = column.dynamic_child(dynamic_member_type(source));
-    } else {
-        member = named ? *named : member_for(importing, given.values, column);
-    }
-    Column &child = column.children[member];
-    if (child.rows != 0)
-        fail(CHN_ERR_TYPE, "two Arrow fields both stand for the type ", in_quotes(child.type->name()));
-    child = in_child([&](size_t i) { return given.rows[i]; },
-                     [&] { return import_column(importing, given.values, child.type); });
-
-    auto *discriminators = column.values.as<uint32_t>();
-    for (const uint64_t row : given.rows) {
-        if (discriminators[row] != null_discriminator)
-            fail_row(row, "more than one field of the struct has a value");
-        discriminators[row] = member;
-    }
+    for (const uint64_t row : given.rows) column.values.as<uint32_t>()[row] = *member;
+    return true;
 }
 
 } // namespace
 
-void import_variant(const Importing &importing, const Slice &slice, Column &column) {
-    const Source &source = slice.source();
-    const bool is_dynamic = column.stored_type().kind == CHN_KIND_DYNAMIC;
-    if (is_dynamic && source.is_encoded && source.holds_bytes()) return import_encoded(slice, column);
+std::vector<Alternative> alternatives_of(const Importing &importing, const Slice &slice) {
+    if (slice.source().is_union()) return alternatives_of_union(importing, slice);
+    std::vector<Alternative> alternatives;
+    std::vector<bool> has_value(slice.rows());
+    for (size_t i = 0; i < slice.source().children.size(); i++) {
+        for (const uint64_t row :
+             alternatives.emplace_back(without_nulls(importing, slice.field(i), nullptr)).rows) {
+            if (has_value[row]) fail_row(row, "more than one field of the struct has a value");
+            has_value[row] = true;
+        }
+    }
+    return alternatives;
+}
 
+bool import_variant(const Importing &importing, const Slice &slice, Column &column) {
+    const Source &source = slice.source();
+    if (is_encoded(slice)) {
+        if (column.stored_type().kind != CHN_KIND_DYNAMIC || source.is_exported(Family::json)) return false;
+        import_encoded(slice, column);
+        return true;
+    }
     Budget unlimited;
     append_defaults(column, slice.rows(), unlimited);
-    std::vector<Alternative> alternatives;
-    if (source.is_union()) {
-        alternatives = alternatives_of_union(importing, slice);
-    } else if (has_field_for_each_type(source, column)) {
-        for (size_t i = 0; i < source.children.size(); i++) {
-            alternatives.push_back(without_nulls(importing, slice.field(i), nullptr));
+    if (source.is_union() || has_field_for_each_type(source, column) ||
+        (source.is_exported(Family::variant) && source.kind == SourceKind::structure)) {
+        const std::vector<Alternative> alternatives = alternatives_of(importing, slice);
+        for (size_t i = 0; i < alternatives.size(); i++) {
+            if (!add_alternative(importing, alternatives[i], source.children[i].name, column)) return false;
         }
-    } else {
-        add_alternative(importing, without_nulls(importing, slice, nullptr), std::nullopt, column);
-    }
-    for (size_t i = 0; i < alternatives.size(); i++) {
-        add_alternative(importing, alternatives[i], member_named(column, source.children[i].name), column);
+    } else if (!add_alternative(importing, without_nulls(importing, slice, nullptr), {}, column)) {
+        return false;
     }
     column.assign_positions();
+    return true;
 }
 
 } // namespace chn::arrow

@@ -1,10 +1,12 @@
 sources = files(
   'array_node.cpp',
+  'cells.cpp',
   'export.cpp',
   'export_fixed.cpp',
   'export_schema.cpp',
   'export_stream.cpp',
   'export_strings.cpp',
+  'exported_type.cpp',
   'field.cpp',
   'import.cpp',
   'import_bytes.cpp',
@@ -13,6 +15,7 @@ sources = files(
   'import_variant.cpp',
   'metadata.cpp',
   'natural_type.cpp',
+  'pandas.cpp',
   'slice.cpp',
   'source.cpp',
 )

@@ -2,25 +2,17 @@
 
 #include "arrow/source.hpp"
 #include "base/error.hpp"
+#include "types/catalog.hpp"
 #include "types/make.hpp"
 #include "types/parse.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace chn::arrow {
 namespace {
 
-uint64_t scale_of_tick(int64_t tick) {
-    uint64_t scale = 0;
-    for (; tick < nanoseconds_per_second; tick *= 10) scale++;
-    return scale;
-}
-
-// The server knows an offset such as +01:00 under another name.
-std::string server_zone(const std::string &zone) {
-    if (zone == "+00:00" || zone == "Z") return "UTC";
-    return zone.starts_with('+') || zone.starts_with('-') ? concat("Fixed/UTC", zone, ":00") : zone;
+uint64_t scale_of_unit(chn_unit unit) {
+    return unit < CHN_UNIT_SECOND ? 3 * static_cast<uint64_t>(CHN_UNIT_SECOND - unit) : 0;
 }
 
 TypePtr natural_decimal(const Source &source) {
@@ -32,13 +24,11 @@ TypePtr natural_decimal(const Source &source) {
 TypePtr natural_tuple(const Source &source) {
     std::vector<TypePtr> children;
     std::vector<std::string> names;
-    bool numbered = true;
     for (const Source &child : source.children) {
         children.push_back(column_type(child));
         names.push_back(child.name);
-        numbered = numbered && (child.name.empty() || child.name == concat(names.size()));
     }
-    if (numbered) names.clear();
+    if (source.has_numbered_fields) names.clear();
     return make_tuple(std::move(children), std::move(names));
 }
 
@@ -58,20 +48,18 @@ TypePtr natural_list(const Source &source) {
 } // namespace
 
 TypePtr natural_type(const Source &source) {
-    constexpr uint64_t month_unit = 8;
     switch (source.kind) {
     case SourceKind::null: return simple_type(CHN_KIND_NOTHING);
     case SourceKind::boolean: return simple_type(CHN_KIND_BOOL);
-    case SourceKind::integer:
-        return simple_type((source.is_signed ? CHN_KIND_INT8 : CHN_KIND_UINT8) +
-                           std::countr_zero(source.width));
+    case SourceKind::integer: return simple_type(integer_kind(source.width, source.is_signed));
     case SourceKind::real: return simple_type(source.width == 8 ? CHN_KIND_FLOAT64 : CHN_KIND_FLOAT32);
     case SourceKind::decimal: return natural_decimal(source);
     case SourceKind::instant:
-        if (source.description.starts_with("date")) return simple_type(CHN_KIND_DATE32);
-        return make_time(CHN_KIND_DATETIME64, scale_of_tick(source.tick), server_zone(source.time_zone));
-    case SourceKind::duration: return make_time(CHN_KIND_TIME64, scale_of_tick(source.tick), {});
-    case SourceKind::calendar_interval: return make_interval(source.width == 4 ? month_unit : 0);
+        if (source.is_date) return simple_type(CHN_KIND_DATE32);
+        return make_time(CHN_KIND_DATETIME64, scale_of_unit(source.unit), source.time_zone);
+    case SourceKind::duration: return make_time(CHN_KIND_TIME64, scale_of_unit(source.unit), {});
+    case SourceKind::calendar_interval:
+        return make_interval(source.width == 4 ? CHN_UNIT_MONTH : CHN_UNIT_NANOSECOND);
     case SourceKind::bytes:
     case SourceKind::byte_views: return simple_type(source.is_encoded ? CHN_KIND_DYNAMIC : CHN_KIND_STRING);
     case SourceKind::fixed_bytes:

@@ -1,6 +1,7 @@
 #include "arrow/slice.hpp"
 
 #include <array>
+#include <cmath>
 
 namespace chn::arrow {
 namespace {
@@ -133,6 +134,7 @@ Slice Slice::with_nulls(const MemoryPtr &memory) const {
 
 Slice Slice::resolved(const MemoryPtr &memory) const {
     Slice own = with_nulls(memory);
+    if (source_->nan_is_missing) return own.with_nans_as_nulls(memory);
     const bool is_runs = source_->kind == SourceKind::runs;
     if (!is_runs && source_->kind != SourceKind::dictionary) return own;
 
@@ -152,6 +154,25 @@ Slice Slice::resolved(const MemoryPtr &memory) const {
     });
     const ArrowArray *values = is_runs ? array_->children[1] : array_->dictionary;
     return Slice(source_->children.back(), values, std::move(picks), std::move(states)).resolved(memory);
+}
+
+Slice Slice::with_nans_as_nulls(const MemoryPtr &memory) const {
+    const auto is_missing = [this](size_t row) {
+        if (!is_present(row)) return false;
+        return source_->width == 4 ? std::isnan(load<float>(item_at(row)))
+                                   : std::isnan(load<double>(item_at(row)));
+    };
+    size_t first = 0;
+    while (first < count_ && !is_missing(first)) first++;
+    if (first == count_) return *this;
+
+    Buffer states(memory);
+    for (size_t row = 0; row < count_; row++)
+        states.push(is_missing(row) ? row_null : is_present(row) ? row_present : absence(row));
+    Slice result = *this;
+    result.states_ = shared_unless_empty(std::move(states));
+    result.nulls_hidden_ = false;
+    return result;
 }
 
 size_t Slice::run_at(size_t row, const Slice &ends, size_t hint) const {

@@ -40,11 +40,12 @@ public:
 
     // With the array's own nulls among the states.
     Slice with_nulls(const MemoryPtr &memory) const;
-    // The same after following dictionaries and runs to their values.
+    // The same after following dictionaries and runs to their values. A data frame's NaN is a null too.
     Slice resolved(const MemoryPtr &memory) const;
     // Every row that is not present becomes hidden.
     Slice with_nulls_hidden() const;
     std::optional<size_t> first_null() const;
+    bool hides_nulls() const { return nulls_hidden_; }
     // The state of a row that is not present.
     RowState absence(size_t row) const { return nulls_hidden_ ? row_hidden : RowState{states_->data()[row]}; }
 
@@ -53,6 +54,12 @@ public:
     // Some of the rows, all of them present.
     Slice subset(std::span<const uint64_t> rows, const MemoryPtr &memory) const;
 
+    // A present row of fixed width, or of bits.
+    const uint8_t *item_at(size_t row) const { return buffer(1) + place(row) * source_->width; }
+    bool bit_at(size_t row) const {
+        if (source_->width == 1) return *item_at(row) != 0; // arrow.bool8
+        return (buffer(1)[place(row) / 8] >> (place(row) % 8) & 1) != 0;
+    }
     // Item `index` of a buffer of integers as wide and as signed as the source's.
     int64_t integer_at(size_t buffer_index, size_t index) const;
     // A dictionary's index of a present row, checked.
@@ -64,6 +71,7 @@ public:
 
 private:
     void attach(const Source &source, const ArrowArray *array, size_t first, size_t end);
+    Slice with_nans_as_nulls(const MemoryPtr &memory) const;
     std::string_view view_at(size_t index) const;
     size_t run_at(size_t row, const Slice &ends, size_t hint) const;
 

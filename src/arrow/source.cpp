@@ -2,6 +2,7 @@
 
 #include "arrow/metadata.hpp"
 #include "base/error.hpp"
+#include "base/json.hpp"
 #include "base/limits.hpp"
 
 #include <algorithm>
@@ -15,11 +16,8 @@ struct KnownFormat {
     std::string_view description;
     SourceKind kind;
     size_t width = 0;
-    int64_t tick = 0;
+    chn_unit unit = CHN_UNIT_SECOND;
 };
-
-constexpr int64_t millisecond = 1'000'000;
-constexpr int64_t microsecond = 1'000;
 
 constexpr KnownFormat known_formats[] = {
     {"n", "null", SourceKind::null},
@@ -32,6 +30,8 @@ constexpr KnownFormat known_formats[] = {
     {"I", "uint32", SourceKind::integer, 4},
     {"l", "int64", SourceKind::integer, 8},
     {"L", "uint64", SourceKind::integer, 8},
+    {"_pli128", "int128", SourceKind::integer, 16}, // these two are Polars' own
+    {"_plu128", "uint128", SourceKind::integer, 16},
     {"e", "float16", SourceKind::real, 2},
     {"f", "float32", SourceKind::real, 4},
     {"g", "float64", SourceKind::real, 8},
@@ -43,20 +43,20 @@ constexpr KnownFormat known_formats[] = {
     {"U", "large_string", SourceKind::bytes, 8},
     {"vu", "string_view", SourceKind::byte_views, 16},
     {"w:", "fixed_size_binary", SourceKind::fixed_bytes},
-    {"tdD", "date32", SourceKind::instant, 4, nanoseconds_per_day},
-    {"tdm", "date64", SourceKind::instant, 8, millisecond},
-    {"tss:", "timestamp[s]", SourceKind::instant, 8, nanoseconds_per_second},
-    {"tsm:", "timestamp[ms]", SourceKind::instant, 8, millisecond},
-    {"tsu:", "timestamp[us]", SourceKind::instant, 8, microsecond},
-    {"tsn:", "timestamp[ns]", SourceKind::instant, 8, 1},
-    {"tts", "time32[s]", SourceKind::duration, 4, nanoseconds_per_second},
-    {"ttm", "time32[ms]", SourceKind::duration, 4, millisecond},
-    {"ttu", "time64[us]", SourceKind::duration, 8, microsecond},
-    {"ttn", "time64[ns]", SourceKind::duration, 8, 1},
-    {"tDs", "duration[s]", SourceKind::duration, 8, nanoseconds_per_second},
-    {"tDm", "duration[ms]", SourceKind::duration, 8, millisecond},
-    {"tDu", "duration[us]", SourceKind::duration, 8, microsecond},
-    {"tDn", "duration[ns]", SourceKind::duration, 8, 1},
+    {"tdD", "date32", SourceKind::instant, 4, CHN_UNIT_DAY},
+    {"tdm", "date64", SourceKind::instant, 8, CHN_UNIT_MILLISECOND},
+    {"tss:", "timestamp[s]", SourceKind::instant, 8, CHN_UNIT_SECOND},
+    {"tsm:", "timestamp[ms]", SourceKind::instant, 8, CHN_UNIT_MILLISECOND},
+    {"tsu:", "timestamp[us]", SourceKind::instant, 8, CHN_UNIT_MICROSECOND},
+    {"tsn:", "timestamp[ns]", SourceKind::instant, 8, CHN_UNIT_NANOSECOND},
+    {"tts", "time32[s]", SourceKind::duration, 4, CHN_UNIT_SECOND},
+    {"ttm", "time32[ms]", SourceKind::duration, 4, CHN_UNIT_MILLISECOND},
+    {"ttu", "time64[us]", SourceKind::duration, 8, CHN_UNIT_MICROSECOND},
+    {"ttn", "time64[ns]", SourceKind::duration, 8, CHN_UNIT_NANOSECOND},
+    {"tDs", "duration[s]", SourceKind::duration, 8, CHN_UNIT_SECOND},
+    {"tDm", "duration[ms]", SourceKind::duration, 8, CHN_UNIT_MILLISECOND},
+    {"tDu", "duration[us]", SourceKind::duration, 8, CHN_UNIT_MICROSECOND},
+    {"tDn", "duration[ns]", SourceKind::duration, 8, CHN_UNIT_NANOSECOND},
     {"tiM", "month_interval", SourceKind::calendar_interval, 4},
     {"tiD", "day_time_interval", SourceKind::calendar_interval, 8},
     {"tin", "month_day_nano_interval", SourceKind::calendar_interval, 16},
@@ -111,9 +111,16 @@ void parse_type_ids(Source &source, const std::vector<int32_t> &ids) {
     }
 }
 
+// The server knows an offset such as +01:00 under another name.
+std::string server_zone(std::string_view zone) {
+    if (zone == "+00:00" || zone == "Z") return "UTC";
+    return zone.starts_with('+') || zone.starts_with('-') ? concat("Fixed/UTC", zone, ":00")
+                                                          : std::string(zone);
+}
+
 void parse_arguments(Source &source, std::string_view text) {
     if (source.kind == SourceKind::instant) {
-        source.time_zone = text;
+        source.time_zone = server_zone(text);
         return;
     }
     const std::vector<int32_t> numbers = format_numbers(source, text);
@@ -136,7 +143,9 @@ void parse_format(Source &source, std::string_view format) {
     source.kind = known->kind;
     source.description = known->description;
     source.width = known->width;
-    source.tick = known->tick;
+    source.format = format;
+    source.unit = known->unit;
+    source.is_date = known->description.starts_with("date");
     source.is_signed = !known->description.starts_with("uint");
     source.is_text = known->description.find("string") != format.npos;
     source.is_map = format == "+m";
@@ -156,7 +165,48 @@ void check_children(const Source &source) {
     }
 }
 
-Source parse_field(const ArrowSchema *schema, size_t depth) {
+bool are_numbered(const std::vector<Source> &fields) {
+    size_t number = 0;
+    return !fields.empty() && std::ranges::all_of(fields, [&number](const Source &field) {
+        return field.name == concat(++number) || field.name.empty();
+    });
+}
+
+// Whether a tensor's storage is the tensor, flattened.
+bool has_dimensions_in_order(std::string_view metadata) {
+    const Json tensor = parse_json(metadata, {"a tensor's metadata", CHN_ERR_FORMAT});
+    const Json *permutation = tensor.find("permutation");
+    size_t dimension = 0;
+    return permutation == nullptr || std::ranges::all_of(permutation->items, [&dimension](const Json &item) {
+               return item.text == concat(dimension++);
+           });
+}
+
+// An extension gives its storage another meaning, so one that is not known cannot be read as that.
+void parse_extension(Source &source, std::string_view name, std::string_view metadata) {
+    if (name.empty() || (name == "arrow.json" && source.is_text)) return;
+    if (name == "arrow.fixed_shape_tensor" && has_dimensions_in_order(metadata)) return;
+    if (name == uuid_extension && source.format == "w:16") {
+        source.is_uuid = true;
+        return;
+    }
+    if (name == "arrow.bool8" && source.format == "c") {
+        source.kind = SourceKind::boolean;
+        return;
+    }
+    const std::optional<chn_unit> unit =
+        name == period_extension && source.format == "l" ? period_unit(metadata) : std::nullopt;
+    if (!unit) {
+        fail(CHN_ERR_UNSUPPORTED, "the Arrow field ", in_quotes(source.name), " has the extension type ",
+             in_quotes(name), metadata.empty() ? "" : " with " + in_quotes(metadata),
+             ", which has no known meaning here: convert it to a plain type first");
+    }
+    source.kind = SourceKind::instant;
+    source.unit = *unit;
+    source.is_date = *unit >= CHN_UNIT_DAY;
+}
+
+Source parse_field(const ArrowSchema *schema, size_t depth, bool from_pandas) {
     check_limit("the nesting of an Arrow schema", depth, "max_type_depth", highest_max_type_depth);
     if (schema == nullptr || schema->release == nullptr || schema->format == nullptr ||
         (schema->n_children > 0 && schema->children == nullptr)) {
@@ -165,31 +215,34 @@ Source parse_field(const ArrowSchema *schema, size_t depth) {
     Source source;
     if (schema->name != nullptr) source.name = schema->name;
     source.nullable = (schema->flags & ARROW_FLAG_NULLABLE) != 0;
+    const std::string_view frame = depth == 0 ? find_metadata(schema->metadata, pandas_key) : "";
+    from_pandas = from_pandas || !frame.empty();
     for (int64_t i = 0; i < schema->n_children; i++) {
-        source.children.push_back(parse_field(schema->children[i], depth + 1));
+        source.children.push_back(parse_field(schema->children[i], depth + 1, from_pandas));
     }
     parse_format(source, schema->format);
     check_children(source);
     if (schema->dictionary != nullptr) {
         if (source.kind != SourceKind::integer) fail_schema(source, "has a dictionary, but is not an index");
         source.kind = SourceKind::dictionary;
-        source.children.push_back(parse_field(schema->dictionary, depth + 1));
+        source.children.push_back(parse_field(schema->dictionary, depth + 1, from_pandas));
         source.description = "dictionary of " + source.children[0].description;
     }
     source.type_name = find_metadata(schema->metadata, type_key);
     source.is_encoded = find_metadata(schema->metadata, encoding_key) == "binary";
-    source.is_uuid = find_metadata(schema->metadata, extension_key) == uuid_extension;
+    source.has_numbered_fields = are_numbered(source.children);
+    source.nan_is_missing = from_pandas && source.kind == SourceKind::real && source.width != 2;
+    source.range_index = named_range_index(frame);
+    parse_extension(source, find_metadata(schema->metadata, extension_key),
+                    find_metadata(schema->metadata, extension_metadata_key));
+    if (depth == 1) mark_exported_type(source);
     return source;
 }
 
 } // namespace
 
 Source parse_schema(const ArrowSchema &schema) {
-    return parse_field(&schema, 0);
-}
-
-void fail_conversion(const Source &source, const Type &type) {
-    fail(CHN_ERR_TYPE, "Arrow's ", source.description, " cannot be converted to ", in_quotes(type.name()));
+    return parse_field(&schema, 0, false);
 }
 
 } // namespace chn::arrow

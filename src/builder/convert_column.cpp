@@ -61,34 +61,39 @@ Column make_cell(const TypePtr &type, const Value &value, const BuildRules &rule
     return cell;
 }
 
+std::optional<BadValue> write_column(Column &written, size_t rows, const BuildRules &rules,
+                                     const std::function<void(RowWriter &, size_t)> &put) {
+    ColumnWriter target(written, rules);
+    target.slot.last_values_size = rows * target.slot.width;
+    target.slot.prepare();
+    size_t row = 0;
+    try {
+        for (; row < rows; row++) put(target.writer, row);
+    } catch (const Error &error) {
+        return BadValue{row, error.message, error.status};
+    }
+    move_rows(target.slot, written);
+    return std::nullopt;
+}
+
 std::optional<BadValue> convert_column(const std::shared_ptr<const Column> &source, Column &converted,
                                        const BuildRules &rules) {
     if (source->type->name() == converted.type->name() && !(rules.context && has_wall_clock_times(*source))) {
         converted = share_column(*source, source);
         return std::nullopt;
     }
-    ColumnWriter target(converted, rules);
-    target.slot.last_values_size = source->rows * target.slot.width;
-    target.slot.prepare();
     const Type &wanted = converted.type->unwrapped();
     const bool heeds_types = wanted.is(Family::variant) ||
                              (wanted.is(Family::string) && source->type->unwrapped().kind != CHN_KIND_STRING);
     auto next_default = source->default_rows.begin();
-    size_t row = 0;
-    try {
-        for (; row < source->rows; row++) {
-            if (next_default != source->default_rows.end() && *next_default == row) {
-                next_default++;
-                target.writer.store({Value::Kind::column_default});
-            } else if (heeds_types || !put_plain_cell(target.writer, resolve(*source, row))) {
-                target.writer.store(cell_value(*source, row));
-            }
+    return write_column(converted, source->rows, rules, [&](RowWriter &writer, size_t row) {
+        if (next_default != source->default_rows.end() && *next_default == row) {
+            next_default++;
+            writer.store({Value::Kind::column_default});
+        } else if (heeds_types || !put_plain_cell(writer, resolve(*source, row))) {
+            writer.store(cell_value(*source, row));
         }
-    } catch (const Error &error) {
-        return BadValue{row, error.message, error.status};
-    }
-    move_rows(target.slot, converted);
-    return std::nullopt;
+    });
 }
 
 BlockPtr convert_block(const BlockPtr &block, const Block &header, const BuildRules &rules,

@@ -1,6 +1,7 @@
 sources = files(
   'cell.cpp',
   'convert.cpp',
+  'convert_many.cpp',
   'convert_time.cpp',
   'escape.cpp',
   'exact_sql.cpp',

@@ -73,7 +73,7 @@ MAPPINGS = [
 OTHER_MAPPINGS = [
     (f"'{UUID}'::UUID", pa.uuid(), uuid.UUID(UUID)),
     ("'1.5'::Decimal(76, 2)", pa.decimal256(76, 2), Decimal("1.5")),
-    ("toDateTime(1709168523, 'Fixed/UTC+05:30:00')", pa.timestamp("s", "+05:30"), MOMENT),
+    ("toDateTime(1709168523, 'Fixed/UTC+05:00:00')", pa.timestamp("s", "+05:00"), MOMENT),
     (
         "map(toLowCardinality('k'), NULL::Nullable(UInt8))",
         pa.map_(pa.large_string(), pa.uint8()),

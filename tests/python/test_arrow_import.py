@@ -18,7 +18,11 @@ from support import ChnError, block_rows, call_with_status, chn, ffi, schema
 from support.arrow import address, c_stream, c_structs, export_reader, import_batch, insert_arrow
 from support.building import header_of
 
-SETTINGS = {"allow_suspicious_low_cardinality_types": 1, "enable_nullable_tuple_type": 1}
+SETTINGS = {
+    "allow_suspicious_low_cardinality_types": 1,
+    "allow_suspicious_variant_types": 1,
+    "enable_nullable_tuple_type": 1,
+}
 UUID = uuid.UUID("00112233-4455-6677-8899-aabbccddeeff")
 ENUM = "Enum8('a' = -1, 'b' = 5)"
 LONG = "a string too long to be inline"
@@ -114,6 +118,8 @@ ACCEPTED = [
         "1 x \\N y",
     ),
     ("Variant(String, UInt8)", pa.array(["1", None, "x", "y"]), "1 \\N x y"),
+    ("Variant(Float64, UInt8)", pa.array([1, None, 300, 2]), "1 \\N 300 2"),
+    ("Array(UInt8)", pa.array(["[1]", "[]", "[2, 3]", "[4]"]), "[1] [] [2,3] [4]"),
     ("Dynamic", pa.array([[1], None, [], [None]]), "[1] \\N [] [NULL]"),
     ("Nullable(JSON)", pa.array(['{"a": 1}', None, "{}", "{}"]), '{"a":1} \\N {} {}'),
 ]
@@ -128,21 +134,19 @@ REFUSED = [
     ("Int64", pa.array([1, 1.5]), "1.5 would lose precision"),
     ("Int64", pa.array([1, float("nan")]), "nan is out of range"),
     ("Bool", pa.array([1, 2]), "out of range"),
-    ("Float32", pa.array([0.1, 0.123456789012]), "would lose precision"),
     ("Float32", pa.array([0.1, 1e39]), "out of range"),
-    ("BFloat16", pa.array([0.1, 0.1234], pa.float32()), "would lose precision"),
     ("Float64", pa.array([1, 2**53 + 1]), "would lose precision"),
     ("Decimal(4, 2)", pa.array([99, 100]), "100 is out of range"),
     ("Decimal(4, 2)", pa.array([Decimal("1.230"), Decimal("1.234")]), "1.234 would lose precision"),
     ("Decimal(20, 19)", pa.array([9, 10]), "10 is out of range"),
     ("Date", pa.array([0, -1], pa.date32()), "out of range for Date"),
-    ("Date32", pa.array([0, 1], pa.timestamp("s")), "would lose precision"),
-    ("DateTime", pa.array([1000, 1001], pa.timestamp("ms")), "would lose precision"),
+    ("DateTime64(3)", pa.array([1, 1714557600]), "could be seconds or ticks"),
+    ("IntervalSecond", pa.array([1000, 1001], pa.duration("ms")), "would lose precision"),
     ("DateTime", pa.array([1, 2**32], pa.timestamp("s")), "out of range"),
     ("DateTime64(9)", pa.array([1, 10**10], pa.timestamp("s")), "out of range"),
     ("Time", pa.array([1, 3_600_000], pa.duration("s")), "out of range"),
     ("IntervalDay", pa.array([(0, 1, 0), (1, 0, 0)], pa.month_day_nano_interval()), "no fixed length"),
-    ("UUID", pa.array([UUID.bytes, b"short"]), "has 16 bytes, not 5"),
+    ("UUID", pa.array([UUID.bytes, b"short"]), "not a valid UUID"),
     ("UInt8", pa.array(["1", "x"]), "not a valid UInt8"),
     (ENUM, pa.array(["a", "c"]), "not a label"),
     (ENUM, pa.array([5, 0]), "not a value"),
@@ -163,6 +167,11 @@ REFUSED = [
     ("Variant(String, UInt8)", pa.array([{"UInt8": 1}, {"UInt8": 1, "String": "x"}]), "more than one field"),
     ("JSON", pa.array(["{}", "{"]), "not a JSON object"),
     ("JSON", pa.array([b"\0\0", b"\0\1"]), "shorter than its type"),
+    ("Nullable(String)", pa.array([None, 1]), "String cannot take an integer"),
+    ("Nullable(Date)", pa.array([None, 1.0]), "cannot take a floating-point number"),
+    ("Nullable(Int64)", pa.array([None, dt.date(2024, 1, 1)]), "cannot take a date"),
+    ("Array(Array(UInt8))", pa.array([[], [1]]), "cannot take an integer"),
+    ("Array(Tuple(a UInt8))", pa.array([[], [{"a": 1, "b": 1}]]), "no element for the key 'b'"),
     ("AggregateFunction(count)", pa.array([b"\1", b""]), "state"),
 ]
 
@@ -195,13 +204,6 @@ def test_a_bad_value_names_its_row_and_column(type_name, values, reason):
 @pytest.mark.parametrize(
     ("columns", "data", "reason"),
     [
-        ({"c": "String"}, {"c": [1]}, "column 'c': Arrow's int64 cannot be converted to 'String'"),
-        ({"c": "Date"}, {"c": [1.0]}, "float64 cannot be converted"),
-        ({"c": "Array(UInt8)"}, {"c": [1]}, "int64 cannot be converted"),
-        ({"c": "Int64"}, {"c": [dt.date(2024, 1, 1)]}, "date32 cannot be converted"),
-        ({"c": "Tuple(a UInt8)"}, {"c": [{"b": 1}]}, "no field 'a'"),
-        ({"c": "Tuple(a UInt8)"}, {"c": [{"a": 1, "b": 1}]}, "a struct of 2 fields"),
-        ({"c": "Variant(Int8, UInt8)"}, {"c": [1]}, "suits several types"),
         ({"c": "UInt8"}, {"C": [1]}, "field 'C' has no column"),
         ({"c": "UInt8", "d": "UInt8"}, {"c": [1]}, "no field for the column 'd'"),
     ],

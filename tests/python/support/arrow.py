@@ -1,10 +1,16 @@
 """Between the library's Arrow calls and pyarrow."""
 
+import ctypes
+
 import pyarrow as pa
 
 from support.calls import call_with_status, chn
 from support.library import ffi
 from support.streams import make_options
+
+_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
 
 
 def address(struct):
@@ -43,8 +49,11 @@ def import_batch(header, batch, first_row=0):
 
 
 def c_stream(source):
-    stream = ffi.new("struct ArrowArrayStream *")
-    pa.RecordBatchReader.from_stream(source)._export_to_c(address(stream))
+    """The stream as its producer made it, since pyarrow does not know every format."""
+    capsule = source.__arrow_c_stream__()
+    given = ffi.cast("struct ArrowArrayStream *", _capsule_pointer(capsule, b"arrow_array_stream"))
+    stream = ffi.new("struct ArrowArrayStream *", given[0])
+    given.release = ffi.NULL
     return ffi.gc(stream, lambda stream: stream.release(stream))
 
 

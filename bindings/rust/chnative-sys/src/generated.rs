@@ -273,6 +273,8 @@ unsafe extern "C" {
     pub fn chn_block_export_arrow(block: *const chn_block, options: *const chn_options, schema: *mut ArrowSchema, array: *mut ArrowArray, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_result_export_arrow(result: *mut chn_result, options: *const chn_options, stream: *mut ArrowArrayStream, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_reader_export_arrow(reader: *mut chn_reader, options: *const chn_options, stream: *mut ArrowArrayStream, error: *mut *mut chn_error) -> chn_status;
+    pub fn chn_arrow_stream_error(stream: *const ArrowArrayStream, error: *mut *mut chn_error) -> chn_status;
+    pub fn chn_block_import_arrow_schema(schema: *const ArrowSchema, header: *mut *mut chn_block, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_block_import_arrow(header: *const chn_block, schema: *const ArrowSchema, array: *mut ArrowArray, first_row: u64, block: *mut *mut chn_block, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_insert_write_arrow(insert: *mut chn_insert, stream: *mut ArrowArrayStream, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_status_name(status: chn_status) -> *const c_char;
