@@ -4,6 +4,7 @@
 
 #include "builder_handle.hpp"
 #include "client/connection.hpp"
+#include "sql/markers.hpp"
 
 struct chn_cancel {
     chn::CancelPtr token = std::make_shared<chn::CancelToken>();
@@ -16,8 +17,8 @@ struct chn_conn {
 
 struct chn_query {
     chn::Query query;
-    std::unique_ptr<chn_builder> parameter{};                       // made at the first chn_query_param
-    mutable std::optional<std::vector<std::string>> marker_names{}; // found when they are first asked for
+    std::unique_ptr<chn_builder> parameter{};                      // made at the first chn_query_param
+    mutable std::optional<std::vector<chn::MarkerText>> markers{}; // found when they are first asked for
 };
 
 struct chn_result {

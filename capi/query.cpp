@@ -16,10 +16,10 @@ NamedBlock named_block(const char *name, const chn_block *block) {
     return {&required(name, "name"), required(block, "block").block};
 }
 
-const std::vector<std::string> &marker_names(const chn_query *query) {
+const std::vector<MarkerText> &markers(const chn_query *query) {
     const Request &request = required(query, "query").query.request;
-    if (!query->marker_names) query->marker_names = find_markers(request.sql, request.marker_style).names();
-    return *query->marker_names;
+    if (!query->markers) query->markers = find_markers(request.sql, request.marker_style).texts();
+    return *query->markers;
 }
 
 } // namespace
@@ -56,7 +56,7 @@ chn_status chn_query_new_insert(const char *database, const char *table, const c
 chn_status chn_query_set(chn_query *query, const char *name, const char *value, size_t size,
                          chn_error **error) {
     return guard(error, [&] {
-        required(query, "query").marker_names.reset();
+        required(query, "query").markers.reset();
         query->query.set(text_argument(name, CHN_CSTR, "name"), text_argument(value, size, "value"));
     });
 }
@@ -74,7 +74,7 @@ chn_builder *chn_query_param(chn_query *query, const char *name) {
 uint64_t chn_query_number(const chn_query *query, int32_t which) {
     return guard_value([&]() -> uint64_t {
         switch (which) {
-        case CHN_QUERY_MARKERS: return marker_names(query).size();
+        case CHN_QUERY_MARKERS: return markers(query).size();
         case CHN_QUERY_TAKES_BLOCKS: return takes_blocks(required(query, "query").query.request) ? 1 : 0;
         default: return 0;
         }
@@ -83,7 +83,12 @@ uint64_t chn_query_number(const chn_query *query, int32_t which) {
 
 const char *chn_query_marker(const chn_query *query, size_t index, size_t *size) {
     return text_result(
-        index < chn_query_number(query, CHN_QUERY_MARKERS) ? &marker_names(query)[index] : nullptr, size);
+        index < chn_query_number(query, CHN_QUERY_MARKERS) ? &markers(query)[index].name : nullptr, size);
+}
+
+const char *chn_query_marker_type(const chn_query *query, size_t index, size_t *size) {
+    return text_result(
+        index < chn_query_number(query, CHN_QUERY_MARKERS) ? &markers(query)[index].type : nullptr, size);
 }
 
 chn_status chn_query_set_param(chn_query *query, const char *name, chn_param_kind kind, const char *value,

@@ -12,7 +12,7 @@ struct chn_formatter {
 namespace {
 
 TextStyle text_style(int32_t style) {
-    switch (style & ~CHN_TEXT_DOTS_IN_KEYS) {
+    switch (style & ~(CHN_TEXT_DOTS_IN_KEYS | CHN_TEXT_EXACT)) {
     case CHN_TEXT_TSV: return TextStyle::escaped;
     case CHN_TEXT_RAW: return TextStyle::raw;
     case CHN_TEXT_JSON: return TextStyle::json;
@@ -26,8 +26,9 @@ chn_status chn_formatter_new(int32_t style, chn_zone_fn zone, void *context, chn
                              chn_error **error) {
     return guard(error, [&] {
         chn_formatter *&made = output(formatter, "formatter");
-        made = new chn_formatter{Formatter(
-            {text_style(style), Audience::person, (style & CHN_TEXT_DOTS_IN_KEYS) != 0, zone, context})};
+        const Audience audience = (style & CHN_TEXT_EXACT) != 0 ? Audience::program : Audience::person;
+        made = new chn_formatter{
+            Formatter({text_style(style), audience, (style & CHN_TEXT_DOTS_IN_KEYS) != 0, zone, context})};
     });
 }
 

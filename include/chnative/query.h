@@ -41,6 +41,9 @@ uint64_t chn_query_number(const chn_query *query, int32_t which);
  * query. */
 const char *chn_query_marker(const chn_query *query, size_t index, size_t *size);
 
+/* A placeholder's type as the SQL spells it, valid likewise. It is empty for a marker that names none. */
+const char *chn_query_marker_type(const chn_query *query, size_t index, size_t *size);
+
 typedef int32_t chn_param_kind;
 enum {
     CHN_PARAM_STRING = 1,     /* any bytes, for a String; also a number's or a date's plain text */

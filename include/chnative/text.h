@@ -21,7 +21,10 @@ enum {
     CHN_TEXT_JSON = 3, /* as a value in the server's JSON formats */
 
     /* Added to a style: a JSON key's %2E is a dot, as under the setting json_type_escape_dots_in_keys. */
-    CHN_TEXT_DOTS_IN_KEYS = 256
+    CHN_TEXT_DOTS_IN_KEYS = 256,
+    /* Added to a style, for text that a program reads: times are RFC 3339 in UTC, and floats have a point or
+     * an exponent. The server's own text tells neither a time's zone nor a float from an integer. */
+    CHN_TEXT_EXACT = 512
 };
 
 /* With `zone` NULL, a time is shown in its chn_column_time_zone, by the system's tzdata. */

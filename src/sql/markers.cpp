@@ -357,10 +357,10 @@ MarkedSql MarkerScanner::scan() && {
 
 } // namespace
 
-std::vector<std::string> MarkedSql::names() const {
-    std::vector<std::string> all;
+std::vector<MarkerText> MarkedSql::texts() const {
+    std::vector<MarkerText> all;
     all.reserve(markers.size());
-    for (const Marker &marker : markers) all.push_back(marker.name);
+    for (const Marker &marker : markers) all.push_back({marker.name, std::string(marker.type)});
     return all;
 }
 

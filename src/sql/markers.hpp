@@ -42,6 +42,12 @@ struct Marker {
     bool is_positional() const { return name[0] >= '0' && name[0] <= '9'; }
 };
 
+// A copy of what a marker says, which may outlive the SQL.
+struct MarkerText {
+    std::string name;
+    std::string type;
+};
+
 // The views lie in the SQL.
 struct MarkedSql {
     std::vector<Marker> markers;
@@ -49,7 +55,7 @@ struct MarkedSql {
     // If the rows of an INSERT are markers alone: how many rows, all of one length. Else 0.
     size_t marker_rows = 0;
 
-    std::vector<std::string> names() const;
+    std::vector<MarkerText> texts() const;
     bool is_in_rows(const Marker &marker) const {
         return insert && marker.text.data() >= end_of(insert->format);
     }

@@ -197,6 +197,7 @@ pub const CHN_TEXT_TSV: i32 = 1;
 pub const CHN_TEXT_RAW: i32 = 2;
 pub const CHN_TEXT_JSON: i32 = 3;
 pub const CHN_TEXT_DOTS_IN_KEYS: i32 = 256;
+pub const CHN_TEXT_EXACT: i32 = 512;
 pub type chn_kind = i32;
 pub const CHN_KIND_NOTHING: i32 = 1;
 pub const CHN_KIND_BOOL: i32 = 2;
@@ -410,6 +411,7 @@ unsafe extern "C" {
     pub fn chn_query_param(query: *mut chn_query, name: *const c_char) -> *mut chn_builder;
     pub fn chn_query_number(query: *const chn_query, which: i32) -> u64;
     pub fn chn_query_marker(query: *const chn_query, index: usize, size: *mut usize) -> *const c_char;
+    pub fn chn_query_marker_type(query: *const chn_query, index: usize, size: *mut usize) -> *const c_char;
     pub fn chn_query_set_param(query: *mut chn_query, name: *const c_char, kind: chn_param_kind, value: *const c_char, size: usize, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_query_add_table(query: *mut chn_query, name: *const c_char, block: *const chn_block, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_query_add_scalar(query: *mut chn_query, name: *const c_char, block: *const chn_block, error: *mut *mut chn_error) -> chn_status;
