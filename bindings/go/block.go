@@ -23,6 +23,14 @@ func (b *Block) Name(index int) string {
 	return sizedText(func(size *C.size_t) *C.char { return C.chn_block_column_name(b.handle, C.size_t(index), size) })
 }
 
+func (b *Block) names() []string {
+	names := make([]string, b.Columns())
+	for i := range names {
+		names[i] = b.Name(i)
+	}
+	return names
+}
+
 // Column returns the column at a position. If there is none, its accessors fail.
 func (b *Block) Column(index int) Column {
 	return Column{b, C.chn_block_column(b.handle, C.size_t(index))}

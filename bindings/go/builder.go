@@ -4,13 +4,23 @@ package chnative
 import "C"
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"unsafe"
 )
 
-// Builder builds blocks from whole slices, with no connection. Close it.
-type Builder struct{ handle *C.chn_builder }
+// Builder builds blocks from rows or from whole slices, with no connection. Close it.
+type Builder struct {
+	handle *C.chn_builder
+	names  []string
+
+	targets  []*target
+	tape     tape
+	taped    int // the rows on the tape
+	firstRow int // the number by which errors know the block's first row
+	values   []reflect.Value
+}
 
 // NewBuilder returns a builder for the columns of header, or with nil for none yet.
 func NewBuilder(header *Block) (*Builder, error) {
@@ -21,15 +31,69 @@ func NewBuilder(header *Block) (*Builder, error) {
 	if err := check(func(e errorOut) C.chn_status { return C.chn_builder_new(header.handle, &handle, e) }); err != nil {
 		return nil, err
 	}
-	return &Builder{handle}, nil
+	return &Builder{handle: handle, names: header.names()}, nil
 }
 
 // AddColumn adds a column by its type's name.
 func (b *Builder) AddColumn(name, typeName string) error {
-	return check(func(e errorOut) C.chn_status {
+	err := check(func(e errorOut) C.chn_status {
 		return C.chn_builder_add_column(b.handle, textData(name), C.size_t(len(name)),
 			textData(typeName), C.size_t(len(typeName)), e)
 	})
+	if err == nil {
+		b.names = append(b.names, name)
+	}
+	return err
+}
+
+// Rows returns the number of rows since the last Finish.
+func (b *Builder) Rows() int { return int(C.chn_builder_rows(b.handle)) }
+
+// Append adds a row, with a value for each column. One that fails is left out, and the builder stays usable.
+func (b *Builder) Append(values ...any) error {
+	if len(values) != len(b.names) {
+		return fmt.Errorf("row %d has %d values for %d columns", b.nextRow(), len(values), len(b.names))
+	}
+	b.values = b.values[:0]
+	for _, value := range values {
+		b.values = append(b.values, reflect.ValueOf(value))
+	}
+	if err := b.record(b.values); err != nil {
+		return err
+	}
+	return b.play()
+}
+
+func (b *Builder) nextRow() int { return b.firstRow + b.Rows() + b.taped }
+
+func (b *Builder) target(column int) *target {
+	for len(b.targets) <= column {
+		b.targets = append(b.targets, newTarget(C.chn_slot_type(b.Slot(len(b.targets)).find())))
+	}
+	return b.targets[column]
+}
+
+// record puts a row on the tape. A failure empties the tape.
+func (b *Builder) record(row []reflect.Value) error {
+	for column, value := range row {
+		if err := b.tape.put(value, b.target(column)); err != nil {
+			err = fmt.Errorf("row %d, column %q: %w", b.nextRow(), b.names[column], err)
+			b.tape.reset()
+			b.taped = 0
+			return err
+		}
+	}
+	b.tape.endRow()
+	b.taped++
+	return nil
+}
+
+// tapeIsFull says that the tape is long enough for the call into C not to count, and still fits the cache.
+func (b *Builder) tapeIsFull() bool { return len(b.tape.steps) >= 2048 || len(b.tape.texts) >= 64<<10 }
+
+func (b *Builder) play() error {
+	b.taped = 0
+	return b.tape.play(b.handle)
 }
 
 // Finish validates what was set and hands it over, for the caller to release. The builder is then empty.
@@ -68,7 +132,8 @@ func (s Slot) find() *C.chn_slot {
 	return slot
 }
 
-// SetValues copies a slot's values, string bytes, null map, dictionary indexes or discriminators.
+// SetValues copies a slot's values, string bytes, null map, dictionary indexes or discriminators. A UUID's
+// bytes are in the order of its text.
 func SetValues[T Value](s Slot, values []T) error {
 	if err := checkMeaning[T](C.chn_slot_type(s.find())); err != nil {
 		return err
@@ -85,9 +150,30 @@ func (s Slot) SetBytes(bytes []byte, width int) error {
 }
 
 func (s Slot) set(values unsafe.Pointer, count int, width uintptr) error {
+	if C.chn_type_kind(storedType(C.chn_slot_type(s.find()))) == C.CHN_KIND_UUID && width == 16 {
+		return s.setUUIDs(values, count)
+	}
 	return check(func(e errorOut) C.chn_status {
 		return C.chn_slot_set_values(s.find(), values, C.size_t(count), C.size_t(width), nil, nil, e)
 	})
+}
+
+// setUUIDs gives the library a column of bytes to convert, since a UUID lies in another order than its text.
+func (s Slot) setUUIDs(values unsafe.Pointer, count int) error {
+	bytes, err := NewBuilder(nil)
+	if err != nil {
+		return err
+	}
+	defer bytes.Close()
+	if err := cmp.Or(bytes.AddColumn("", "FixedString(16)"), bytes.Slot(0).set(values, count, 16)); err != nil {
+		return err
+	}
+	block, err := bytes.Finish()
+	if err != nil {
+		return err
+	}
+	defer block.Release()
+	return check(func(e errorOut) C.chn_status { return C.chn_slot_set_column(s.find(), block.handle, 0, e) })
 }
 
 // SetOffsets copies the offsets of strings or arrays: one more than there are rows, the first 0.

@@ -1,6 +1,6 @@
 package chnative
 
-// #include <chnative/chnative.h>
+// #include "getters.h"
 import "C"
 
 import (
@@ -46,6 +46,8 @@ func (c Column) Rows() int { return int(C.chn_column_rows(c.live())) }
 // Type returns the type, as the server spells it.
 func (c Column) Type() string { return typeText(C.chn_column_type(c.live()), C.CHN_TYPE_NAME) }
 
+func (c Column) kind() C.chn_kind { return C.chn_type_kind(storedType(C.chn_column_type(c.live()))) }
+
 // Layout returns the layout. JSON that was sent as text has that of strings.
 func (c Column) Layout() Layout { return Layout(C.chn_column_layout(c.live())) }
 
@@ -71,7 +73,8 @@ type Value interface {
 		~[16]byte | ~[32]byte
 }
 
-// Values lends one value a row. Dates, times, Decimals and Enums are their integers.
+// Values lends one value a row. Dates, times, Decimals and Enums are their integers. UUIDs are copied, into
+// the order of their text.
 func Values[T Value](c Column) ([]T, error) {
 	values, err := c.values(int(reflect.TypeFor[T]().Size()))
 	if err == nil {
@@ -93,6 +96,10 @@ func (c Column) Bytes() ([]byte, error) {
 }
 
 func (c Column) values(width int) (values unsafe.Pointer, err error) {
+	if c.kind() == C.CHN_KIND_UUID && width == c.Width() {
+		uuids, err := getCells[[16]byte](c, C.GET_UUID, nil)
+		return unsafe.Pointer(unsafe.SliceData(uuids)), err
+	}
 	err = check(func(e errorOut) C.chn_status { return C.chn_column_values(c.live(), C.size_t(width), &values, e) })
 	return values, err
 }

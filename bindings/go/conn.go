@@ -3,26 +3,52 @@ package chnative
 // #include <chnative/chnative.h>
 import "C"
 
-import "context"
+import (
+	"context"
+	"net"
+	"strings"
+)
 
 // Conn is a connection. It runs one operation at a time, on one goroutine at a time.
 type Conn struct {
 	handle *C.chn_conn
 	poller *poller
+	remote net.Conn // from a DialFunc
 	lost   bool
 }
 
 // Connect connects to a URL and logs in.
-func Connect(ctx context.Context, url string) (*Conn, error) {
+func Connect(ctx context.Context, url string) (*Conn, error) { return Dial(ctx, url, nil) }
+
+// Dial is Connect through the caller's own dialer, unless that is nil. TLS runs on top if the URL asks for it.
+func Dial(ctx context.Context, url string, dial DialFunc) (*Conn, error) {
 	options, err := parseURL(url)
 	if err != nil {
 		return nil, err
 	}
 	defer C.chn_options_free(options)
-	return open(ctx, func(conn **C.chn_conn, e errorOut) C.chn_status { return C.chn_conn_new(options, conn, e) })
+	conn, err := newConn(func(conn **C.chn_conn, e errorOut) C.chn_status { return C.chn_conn_new(options, conn, e) })
+	if err != nil {
+		return nil, err
+	}
+	if dial != nil {
+		remote, err := dial.dial(ctx, options)
+		if err == nil {
+			err = conn.relay(remote)
+		}
+		if err != nil {
+			conn.Close()
+			return nil, err
+		}
+	}
+	return conn.connect(ctx)
 }
 
+// parseURL reads a + after the ? as a space, which is how Go's url.Values writes one.
 func parseURL(url string) (*C.chn_options, error) {
+	if address, query, found := strings.Cut(url, "?"); found {
+		url = address + "?" + strings.ReplaceAll(query, "+", "%20")
+	}
 	text, err := terminated(url, "the URL")
 	if err != nil {
 		return nil, err
@@ -32,7 +58,7 @@ func parseURL(url string) (*C.chn_options, error) {
 	return options, err
 }
 
-func open(ctx context.Context, create func(**C.chn_conn, errorOut) C.chn_status) (*Conn, error) {
+func newConn(create func(**C.chn_conn, errorOut) C.chn_status) (*Conn, error) {
 	poller, err := newPoller()
 	if err != nil {
 		return nil, err
@@ -40,16 +66,36 @@ func open(ctx context.Context, create func(**C.chn_conn, errorOut) C.chn_status)
 	var handle *C.chn_conn
 	err = check(func(e errorOut) C.chn_status { return create(&handle, e) })
 	conn := &Conn{handle: handle, poller: poller}
-	if err == nil {
-		err = conn.run(ctx, func(cancel *C.chn_cancel, e errorOut) C.chn_status {
-			return C.chn_conn_connect(handle, cancel, e)
-		})
-	}
 	if err != nil {
 		conn.Close()
 		return nil, err
 	}
 	return conn, nil
+}
+
+// connect closes the connection if it fails.
+func (c *Conn) connect(ctx context.Context) (*Conn, error) {
+	err := c.run(ctx, func(cancel *C.chn_cancel, e errorOut) C.chn_status { return C.chn_conn_connect(c.handle, cancel, e) })
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Conn) isReusable() bool { return !c.lost }
+
+// start begins an operation with a query, by `send`.
+func (c *Conn) start(ctx context.Context, q *query, send func(*C.chn_query, *C.chn_cancel, errorOut) C.chn_status) (*operation, error) {
+	operation, err := c.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := operation.drive(func(e errorOut) C.chn_status { return send(q.handle, operation.cancel, e) }); err != nil {
+		operation.end()
+		return nil, err
+	}
+	return operation, nil
 }
 
 // run is for an operation of one call.
@@ -89,6 +135,9 @@ func (c *Conn) Close() {
 	C.chn_conn_free(c.handle)
 	c.handle = nil
 	_ = c.poller.file.Close() // fails only the second time
+	if c.remote != nil {
+		_ = c.remote.Close() // likewise
+	}
 }
 
 // Pool holds connections for any number of goroutines. Its size and timeouts are options in the URL.
@@ -110,7 +159,11 @@ func NewPool(url string) (*Pool, error) {
 
 // Acquire waits for a place in the pool. Closing the connection gives it back.
 func (p *Pool) Acquire(ctx context.Context) (*Conn, error) {
-	return open(ctx, func(conn **C.chn_conn, e errorOut) C.chn_status { return C.chn_pool_acquire(p.handle, conn, e) })
+	conn, err := newConn(func(conn **C.chn_conn, e errorOut) C.chn_status { return C.chn_pool_acquire(p.handle, conn, e) })
+	if err != nil {
+		return nil, err
+	}
+	return conn.connect(ctx)
 }
 
 // Close closes the idle connections; those in use go on. It must not run beside Acquire.

@@ -3,10 +3,7 @@ package chnative_test
 import (
 	"context"
 	"errors"
-	"os"
-	"reflect"
 	"runtime/pprof"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -19,42 +16,6 @@ const (
 	endless     = "SELECT count() FROM system.numbers WHERE sleep(0.1) = 0"
 	thrown      = 395
 )
-
-var (
-	ctx = context.Background()
-	url = os.Getenv("CHN_TEST_URL")
-)
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func expect(t *testing.T, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %#v, want %#v", got, want)
-	}
-}
-
-func expectFailure(t *testing.T, err error, cause string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), cause) {
-		t.Errorf("got the error %v, want one with %q", err, cause)
-	}
-}
-
-func connect(t *testing.T) *chnative.Conn {
-	conn := must(chnative.Connect(ctx, url))
-	t.Cleanup(conn.Close)
-	return conn
-}
 
 func sum(conn *chnative.Conn, sql string) (total uint64) {
 	result := must(conn.Query(ctx, sql))

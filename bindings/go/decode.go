@@ -4,245 +4,330 @@ package chnative
 import "C"
 
 import (
-	"cmp"
+	"database/sql"
 	"fmt"
-	"math"
 	"reflect"
-	"slices"
-	"time"
+	"unsafe"
 )
 
-// decoder copies a column into a Go slice with one element a row, for database/sql.
-type decoder struct {
-	defaultZone string
-	zones       map[string]*time.Location
+// reader copies columns into Go values of any type that can hold them.
+type reader struct {
+	choose     func(ColumnType) reflect.Type // may be nil
+	nested     bool                          // within an array, a map or a tuple
+	inDocument bool
+	jsonAsMaps bool // and not as text
 }
 
-func (d *decoder) decode(c Column) (rows reflect.Value, err error) {
-	switch c.Layout() {
-	case LayoutFixed:
-		return d.fixed(c)
-	case LayoutString:
-		return copyStrings(c)
-	case LayoutObject:
-		return texts(c)
+func (r reader) inside() reader {
+	r.nested = true
+	return r
+}
+
+// read fills a cell for each of the column's rows. What it leaves in the skipped ones has no meaning.
+func (r reader) read(c Column, to cells, skip mask) error {
+	goType := to.goType
+	switch {
+	case to.count == 0:
+		return nil
+	case goType.Kind() == reflect.Interface:
+		return r.readAnys(c, to, skip)
+	case goType == reflect.TypeFor[Variant]() && c.Layout() != LayoutVariant:
+		return cannotRead(c, goType)
+	case has[sql.Scanner](goType) && !needsNoScanner(c, goType):
+		value, err := reader{}.anys(c, skip)
+		if err != nil {
+			return err
+		}
+		return to.each(skip, func(row int) error { return pointerTo(to.value(row)).(sql.Scanner).Scan(value(row)) })
 	}
-	children := make([]reflect.Value, c.Children())
-	isMap := C.chn_type_kind(storedType(C.chn_column_type(c.live()))) == C.CHN_KIND_MAP
-	parent := c
-	if isMap {
-		parent, children = c.Child(0), make([]reflect.Value, 2)
+
+	nulls, err := nullsOf(c)
+	if err != nil {
+		return err
 	}
-	for i := range children {
-		if children[i], err = d.decode(parent.Child(i)); err != nil {
-			return rows, err
+	if goType.Kind() == reflect.Pointer {
+		return r.readPointers(c, to, skip.or(nulls))
+	}
+	if nulls != nil && goType.Kind() != reflect.Slice && goType.Kind() != reflect.Map {
+		for row, null := range nulls {
+			if null != 0 && !skip.has(row) {
+				return fmt.Errorf("NULL cannot be read into a %v; use a pointer", goType)
+			}
 		}
 	}
+	return r.readPresent(c, to, skip.or(nulls))
+}
+
+// needsNoScanner holds where going through text would only be slower, or would lose the types of JSON paths.
+func needsNoScanner(c Column, goType reflect.Type) bool {
+	return goType == jsonType || isUUID(goType) && c.kind() == C.CHN_KIND_UUID
+}
+
+// readPresent needs every NULL to be skipped.
+func (r reader) readPresent(c Column, to cells, skip mask) error {
+	goKind := to.goType.Kind()
 	switch layout := c.Layout(); {
-	case isMap:
-		return maps(c, children[0], children[1])
+	case c.kind() == C.CHN_KIND_NOTHING:
+		return nil
 	case layout == LayoutNullable:
-		return pointers(c, children[0])
-	case layout == LayoutArray:
-		return arrays(c, children[0])
+		return r.read(c.Child(0), to, skip)
 	case layout == LayoutDictionary:
-		return gather(c, children[0])
+		return r.readDictionary(c, to, skip)
 	case layout == LayoutVariant:
-		return variants(c, children)
+		return r.readVariants(c, to, skip)
+	case goKind == reflect.String:
+		return readScalars(c, to, skip)
+	case layout == LayoutArray && goKind == reflect.Map && c.kind() == C.CHN_KIND_MAP:
+		return r.inside().readMaps(c, to, skip)
+	case layout == LayoutArray:
+		return r.inside().readArrays(c, to, skip)
+	case layout == LayoutTuple:
+		return r.inside().readTuples(c, to, skip)
+	case c.kind() == C.CHN_KIND_JSON && !isBytes(to.goType), to.goType == jsonType:
+		return r.readDocuments(c, to, skip)
 	}
-	return tuples(c.Rows(), children), nil
+	return readScalars(c, to, skip)
 }
 
-func (d *decoder) fixed(c Column) (reflect.Value, error) {
-	columnType := storedType(C.chn_column_type(c.live()))
-	switch kind := C.chn_type_kind(columnType); kind {
-	case C.CHN_KIND_NOTHING:
-		return reflect.ValueOf(make([]any, c.Rows())), nil
-	case C.CHN_KIND_BOOL:
-		return convert(c, func(value uint8) bool { return value != 0 })
-	case C.CHN_KIND_BFLOAT16:
-		return convert(c, func(bits uint16) float32 { return math.Float32frombits(uint32(bits) << 16) })
-	case C.CHN_KIND_DATE:
-		return convert(c, func(days uint16) time.Time { return midnight(int64(days)) })
-	case C.CHN_KIND_DATE32:
-		return convert(c, func(days int32) time.Time { return midnight(int64(days)) })
-	case C.CHN_KIND_DATETIME, C.CHN_KIND_DATETIME64:
-		return d.moments(c, columnType)
-	default:
-		if copier, ok := copiers[kind]; ok {
-			return copier(c)
+// nullsOf is nil for a column that cannot hold NULL.
+func nullsOf(c Column) (mask, error) {
+	var nulls mask
+	switch layout := c.Layout(); {
+	case layout == LayoutNullable:
+		return c.Nulls()
+	case layout == LayoutDictionary && c.Child(0).Layout() == LayoutNullable:
+		keys, err := c.Child(0).Nulls()
+		if err != nil {
+			return nil, err
 		}
-		return texts(c)
-	}
-}
-
-var copiers = map[C.chn_kind]func(Column) (reflect.Value, error){
-	C.CHN_KIND_UINT8: copyValues[uint8], C.CHN_KIND_INT8: copyValues[int8],
-	C.CHN_KIND_UINT16: copyValues[uint16], C.CHN_KIND_INT16: copyValues[int16],
-	C.CHN_KIND_UINT32: copyValues[uint32], C.CHN_KIND_INT32: copyValues[int32],
-	C.CHN_KIND_UINT64: copyValues[uint64], C.CHN_KIND_INT64: copyValues[int64],
-	C.CHN_KIND_FLOAT32: copyValues[float32], C.CHN_KIND_FLOAT64: copyValues[float64],
-	C.CHN_KIND_INTERVAL: copyValues[int64],
-}
-
-func copyValues[T Value](c Column) (reflect.Value, error) {
-	values, err := Values[T](c)
-	return reflect.ValueOf(slices.Clone(values)), err
-}
-
-func convert[T Value, U any](c Column, each func(T) U) (reflect.Value, error) {
-	values, err := Values[T](c)
-	rows := make([]U, len(values))
-	for row, value := range values {
-		rows[row] = each(value)
-	}
-	return reflect.ValueOf(rows), err
-}
-
-func midnight(days int64) time.Time { return time.Unix(days*24*60*60, 0).UTC() }
-
-func (d *decoder) moments(c Column, columnType *C.chn_type) (reflect.Value, error) {
-	name := cmp.Or(typeText(columnType, C.CHN_TYPE_TIME_ZONE), d.defaultZone)
-	zone, known := d.zones[name]
-	if !known {
-		var err error
-		if zone, err = time.LoadLocation(name); err != nil {
-			return reflect.Value{}, fmt.Errorf("%w; import time/tzdata if this machine has no zone rules", err)
+		nulls = make(mask, c.Rows())
+		return nulls, eachIndex(c, func(row, key int) { nulls[row] = keys[key] })
+	case layout == LayoutVariant:
+		discriminators, _, err := c.Variants()
+		nulls = make(mask, len(discriminators))
+		for row, discriminator := range discriminators {
+			if discriminator == NullDiscriminator {
+				nulls[row] = 1
+			}
 		}
-		d.zones[name] = zone
+		return nulls, err
 	}
-	if c.Width() == 4 {
-		return convert(c, func(seconds uint32) time.Time { return time.Unix(int64(seconds), 0).In(zone) })
-	}
-	perSecond := int64(math.Pow10(int(C.chn_type_number(columnType, C.CHN_TYPE_SCALE))))
-	return convert(c, func(ticks int64) time.Time {
-		return time.Unix(ticks/perSecond, ticks%perSecond*(int64(time.Second)/perSecond)).In(zone)
-	})
+	return nil, nil
 }
 
-func copyStrings(c Column) (reflect.Value, error) {
-	strings, err := c.Strings()
-	if err != nil {
-		return reflect.Value{}, err
+func (r reader) readPointers(c Column, to cells, skip mask) error {
+	if c.Layout() == LayoutNullable {
+		c = c.Child(0)
 	}
-	rows := make([]string, c.Rows())
-	for row := range rows {
-		rows[row] = string(strings.At(row))
-	}
-	return reflect.ValueOf(rows), nil
-}
-
-// texts is for the types that Go has no value for.
-func texts(c Column) (reflect.Value, error) {
-	var formatter *C.chn_formatter
-	err := check(func(e errorOut) C.chn_status { return C.chn_formatter_new(C.CHN_TEXT_RAW, nil, nil, &formatter, e) })
-	if err != nil {
-		return reflect.Value{}, err
-	}
-	defer C.chn_formatter_free(formatter)
-	block, err := newBlock(func(block **C.chn_block, e errorOut) C.chn_status {
-		return C.chn_formatter_column(formatter, c.live(), block, e)
-	})
-	if err != nil {
-		return reflect.Value{}, err
-	}
-	defer block.Release()
-	return copyStrings(block.Column(0))
-}
-
-func makeRows(element reflect.Type, count int) reflect.Value {
-	return reflect.MakeSlice(reflect.SliceOf(element), count, count)
-}
-
-func pointers(c Column, values reflect.Value) (reflect.Value, error) {
-	nulls, err := c.Nulls()
-	rows := makeRows(reflect.PointerTo(values.Type().Elem()), len(nulls))
-	for row, null := range nulls {
-		if null == 0 {
-			rows.Index(row).Set(values.Index(row).Addr())
+	values := newCells(to.goType.Elem(), to.count)
+	for row := range to.count {
+		if !skip.has(row) {
+			*cell[unsafe.Pointer](to, row) = values.address(row)
 		}
 	}
-	return rows, err
+	return r.read(c, values, skip)
 }
 
-func arrays(c Column, elements reflect.Value) (reflect.Value, error) {
-	offsets, err := c.Offsets()
-	rows := makeRows(elements.Type(), c.Rows())
-	for row := range len(offsets) - 1 {
-		rows.Index(row).Set(elements.Slice3(int(offsets[row]), int(offsets[row+1]), int(offsets[row+1])))
-	}
-	return rows, err
-}
-
-// maps gives pairs where Go cannot hash the keys. Of a repeated key the first counts, as on the server.
-func maps(c Column, keys, values reflect.Value) (reflect.Value, error) {
-	key := keys.Type().Elem()
-	if !key.Comparable() || key.Kind() == reflect.Interface {
-		return arrays(c, tuples(keys.Len(), []reflect.Value{keys, values}))
-	}
-	offsets, err := c.Offsets()
-	rows := makeRows(reflect.MapOf(key, values.Type().Elem()), c.Rows())
-	for row := range len(offsets) - 1 {
-		entries := reflect.MakeMap(rows.Type().Elem())
-		for entry := int(offsets[row+1]) - 1; entry >= int(offsets[row]); entry-- {
-			entries.SetMapIndex(keys.Index(entry), values.Index(entry))
-		}
-		rows.Index(row).Set(entries)
-	}
-	return rows, err
-}
-
-func tuples(count int, elements []reflect.Value) reflect.Value {
-	rows := make([][]any, count)
-	for row := range rows {
-		rows[row] = make([]any, len(elements))
-		for i, element := range elements {
-			rows[row][i] = cell(element, row)
-		}
-	}
-	return reflect.ValueOf(rows)
-}
-
-func gather(c Column, keys reflect.Value) (reflect.Value, error) {
+func eachIndex(c Column, visit func(row, key int)) error {
 	switch c.Width() {
 	case 1:
-		return gatherBy[uint8](c, keys)
+		return eachIndexOf[uint8](c, visit)
 	case 2:
-		return gatherBy[uint16](c, keys)
+		return eachIndexOf[uint16](c, visit)
 	case 4:
-		return gatherBy[uint32](c, keys)
+		return eachIndexOf[uint32](c, visit)
 	}
-	return gatherBy[uint64](c, keys)
+	return eachIndexOf[uint64](c, visit)
 }
 
-func gatherBy[T uint8 | uint16 | uint32 | uint64](c Column, keys reflect.Value) (reflect.Value, error) {
+func eachIndexOf[T uint8 | uint16 | uint32 | uint64](c Column, visit func(row, key int)) error {
 	indexes, err := Indexes[T](c)
-	rows := makeRows(keys.Type().Elem(), len(indexes))
 	for row, index := range indexes {
-		rows.Index(row).Set(keys.Index(int(index)))
+		visit(row, int(index))
 	}
-	return rows, err
+	return err
 }
 
-func variants(c Column, children []reflect.Value) (reflect.Value, error) {
-	discriminators, positions, err := c.Variants()
-	rows := make([]any, len(discriminators))
-	for row, child := range discriminators {
-		if child != NullDiscriminator {
-			rows[row] = cell(children[child], int(positions[row]))
+func (r reader) readDictionary(c Column, to cells, skip mask) error {
+	keys := newCells(to.goType, c.Child(0).Rows())
+	// A dictionary holds its type's default even if no row does, and that need not convert.
+	unused := make(mask, keys.count)
+	for key := range unused {
+		unused[key] = 1
+	}
+	err := eachIndex(c, func(row, key int) {
+		if !skip.has(row) {
+			unused[key] = 0
 		}
+	})
+	if err != nil {
+		return err
 	}
-	return reflect.ValueOf(rows), err
+	if err := r.read(c.Child(0), keys, unused); err != nil {
+		return err
+	}
+	return eachIndex(c, to.copier(keys))
 }
 
-// cell gives one row, with a Nullable as its value or nil.
-func cell(rows reflect.Value, row int) any {
-	value := rows.Index(row)
-	if value.Kind() == reflect.Pointer {
-		if value.IsNil() {
+func (r reader) readVariants(c Column, to cells, skip mask) error {
+	discriminators, positions, err := c.Variants()
+	if err != nil {
+		return err
+	}
+	copiers := make([]func(row, position int), c.Children())
+	for i := range copiers {
+		values := newCells(to.goType, c.Child(i).Rows())
+		if err := r.read(c.Child(i), values, nil); err != nil {
+			return err
+		}
+		copiers[i] = to.copier(values)
+	}
+	return to.each(skip, func(row int) error {
+		copiers[discriminators[row]](row, int(positions[row]))
+		return nil
+	})
+}
+
+func (r reader) readNew(c Column, goType reflect.Type, skip mask) (cells, error) {
+	values := newCells(goType, c.Rows())
+	return values, r.read(c, values, skip)
+}
+
+func (r reader) readArrays(c Column, to cells, skip mask) error {
+	goKind := to.goType.Kind()
+	if goKind != reflect.Slice && goKind != reflect.Array {
+		return cannotRead(c, to.goType)
+	}
+	offsets, err := c.Offsets()
+	if err != nil {
+		return err
+	}
+	elements, err := r.readNew(c.Child(0), to.goType.Elem(), nil)
+	if err != nil {
+		return err
+	}
+	return to.each(skip, func(row int) error {
+		start, end := int(offsets[row]), int(offsets[row+1])
+		if goKind == reflect.Slice {
+			to.setSlice(row, elements, start, end)
 			return nil
 		}
-		value = value.Elem()
+		if end-start != to.goType.Len() {
+			return fmt.Errorf("%d elements do not fit a %v", end-start, to.goType)
+		}
+		for i := range end - start {
+			to.value(row).Index(i).Set(elements.value(start + i))
+		}
+		return nil
+	})
+}
+
+// readMaps keeps the first value of a repeated key, as the server does.
+func (r reader) readMaps(c Column, to cells, skip mask) error {
+	offsets, err := c.Offsets()
+	if err != nil {
+		return err
 	}
-	return value.Interface()
+	keys, err := r.readNew(c.Child(0).Child(0), to.goType.Key(), nil)
+	if err != nil {
+		return err
+	}
+	values, err := r.readNew(c.Child(0).Child(1), to.goType.Elem(), nil)
+	if err != nil {
+		return err
+	}
+	// The commonest map is spared the cost of reflection.
+	if keys.goType == stringType && values.goType == stringType {
+		return to.each(skip, func(row int) error {
+			entries := make(map[string]string, offsets[row+1]-offsets[row])
+			for entry := int(offsets[row+1]) - 1; entry >= int(offsets[row]); entry-- {
+				entries[*cell[string](keys, entry)] = *cell[string](values, entry)
+			}
+			*cell[map[string]string](to, row) = entries
+			return nil
+		})
+	}
+	return to.each(skip, func(row int) error {
+		entries := reflect.MakeMapWithSize(to.goType, int(offsets[row+1]-offsets[row]))
+		for entry := int(offsets[row+1]) - 1; entry >= int(offsets[row]); entry-- {
+			key := keys.value(entry)
+			if !key.Comparable() {
+				return cannotRead(c, to.goType)
+			}
+			entries.SetMapIndex(key, values.value(entry))
+		}
+		to.value(row).Set(entries)
+		return nil
+	})
+}
+
+// childNames is empty for a tuple with no names.
+func childNames(c Column) (names []string) {
+	for i := range c.Children() {
+		if name := c.ChildName(i); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (r reader) readTuples(c Column, to cells, skip mask) error {
+	goType, size := to.goType, c.Children()
+	parts := make([]cells, size)
+	switch kind := goType.Kind(); {
+	case kind == reflect.Map && goType.Key() == stringType && len(childNames(c)) == size:
+		return r.readNamedTuples(c, to, skip)
+	case kind == reflect.Struct:
+		fields, err := tupleFields(goType, childNames(c))
+		if err != nil {
+			return err
+		}
+		if len(fields) != size {
+			return cannotRead(c, goType)
+		}
+		for i, field := range fields {
+			parts[i] = to.part(field.goType, field.offset)
+		}
+	case kind == reflect.Array && goType.Len() == size:
+		for i := range parts {
+			parts[i] = to.part(goType.Elem(), uintptr(i)*goType.Elem().Size())
+		}
+	case kind == reflect.Slice:
+		elements := newCells(goType.Elem(), to.count*size)
+		for i := range parts {
+			parts[i] = cells{elements.goType, elements.address(i), elements.stride * uintptr(size), to.count}
+		}
+		for row := range to.count {
+			if !skip.has(row) {
+				to.setSlice(row, elements, row*size, (row+1)*size)
+			}
+		}
+	default:
+		return cannotRead(c, goType)
+	}
+	for i, part := range parts {
+		if err := r.read(c.Child(i), part, skip); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r reader) readNamedTuples(c Column, to cells, skip mask) error {
+	names := childNames(c)
+	elements := make([]cells, len(names))
+	for i := range elements {
+		var err error
+		if elements[i], err = r.readNew(c.Child(i), to.goType.Elem(), skip); err != nil {
+			return err
+		}
+	}
+	return to.each(skip, func(row int) error {
+		entries := reflect.MakeMapWithSize(to.goType, len(names))
+		for i, name := range names {
+			entries.SetMapIndex(reflect.ValueOf(name), elements[i].value(row))
+		}
+		to.value(row).Set(entries)
+		return nil
+	})
 }

@@ -1,88 +1,122 @@
+//go:build cgo
+
 package chnative
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
-	"fmt"
-	"io"
 	"reflect"
 	"time"
 )
 
-func init() { sql.Register("chnative", sqlDriver{}) }
+func init() { sql.Register("chnative", Driver{}) }
 
-type sqlDriver struct{}
-
-func (sqlDriver) Open(url string) (driver.Conn, error) {
-	return connector(url).Connect(context.Background())
+// Driver is the database/sql driver. The one that is registered as "chnative" has no fields set.
+type Driver struct {
+	// Dial, if set, is called in place of opening a socket.
+	Dial DialFunc
+	// ScanType, if set, chooses the Go type that a column or a part of one is read as. It returns nil to
+	// leave the default.
+	ScanType func(ColumnType) reflect.Type
 }
 
-func (sqlDriver) OpenConnector(url string) (driver.Connector, error) { return connector(url), nil }
+// Open implements driver.Driver.
+func (d Driver) Open(url string) (driver.Conn, error) {
+	return d.Connector(url).Connect(context.Background())
+}
 
-type connector string
+// OpenConnector implements driver.DriverContext.
+func (d Driver) OpenConnector(url string) (driver.Connector, error) { return d.Connector(url), nil }
 
-func (connector) Driver() driver.Driver { return sqlDriver{} }
+// Connector is for sql.OpenDB.
+func (d Driver) Connector(url string) driver.Connector { return connector{d, url} }
 
-func (url connector) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := Connect(ctx, string(url))
+type connector struct {
+	driver Driver
+	url    string
+}
+
+func (c connector) Driver() driver.Driver { return c.driver }
+
+func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := Dial(ctx, c.url, c.driver.Dial)
 	if err != nil {
 		return nil, err
 	}
-	return &DriverConn{Conn: conn, zones: map[string]*time.Location{}}, nil
+	return &DriverConn{Conn: conn, reader: reader{choose: c.driver.ScanType}}, nil
 }
 
-// DriverConn is what sql.Conn.Raw hands over. Its Conn is for bulk inserts and for reading whole columns.
+// DriverConn is what sql.Conn.Raw hands over. Its Conn is for structs and for whole columns.
 type DriverConn struct {
-	Conn  *Conn
-	zones map[string]*time.Location
-	used  time.Time
+	Conn *Conn
+
+	reader      reader
+	transaction *transaction
+	used        time.Time
 }
 
 // Close implements driver.Conn.
 func (c *DriverConn) Close() error {
+	if c.transaction != nil {
+		c.transaction.end()
+	}
 	c.Conn.Close()
 	return nil
 }
 
-// Begin implements driver.Conn.
-func (c *DriverConn) Begin() (driver.Tx, error) {
-	return nil, errors.New("ClickHouse has no transactions; for a bulk insert, use sql.Conn.Raw and Conn.Insert")
-}
-
-// Prepare implements driver.Conn. The server has no prepared statements, so this only keeps the SQL.
-func (c *DriverConn) Prepare(query string) (driver.Stmt, error) { return statement{c, query}, nil }
-
 // Ping implements driver.Pinger.
 func (c *DriverConn) Ping(ctx context.Context) error { return c.Conn.Ping(ctx) }
 
-// IsValid implements driver.Validator.
+// IsValid implements driver.Validator. A connection goes back to the pool only if it is as it was opened.
 func (c *DriverConn) IsValid() bool {
 	c.used = time.Now()
-	return !c.Conn.lost
+	return c.Conn.isReusable()
 }
 
 // ResetSession implements driver.SessionResetter. It finds out if the server has gone while the connection idled.
 func (c *DriverConn) ResetSession(ctx context.Context) error {
-	if c.Conn.lost || time.Since(c.used) > time.Second && c.Ping(ctx) != nil {
+	if !c.Conn.isReusable() || time.Since(c.used) > time.Second && c.Ping(ctx) != nil {
 		return driver.ErrBadConn
 	}
 	return nil
 }
 
-// CheckNamedValue implements driver.NamedValueChecker. Param does the checking.
-func (c *DriverConn) CheckNamedValue(argument *driver.NamedValue) error {
-	if _, ok := argument.Value.(driver.Valuer); ok {
-		return driver.ErrSkip
+// CheckNamedValue implements driver.NamedValueChecker. Values are checked when their types are known.
+func (c *DriverConn) CheckNamedValue(*driver.NamedValue) error { return nil }
+
+func plainArguments(named []driver.NamedValue) []any {
+	arguments := make([]any, len(named))
+	for i, argument := range named {
+		arguments[i] = argument.Value
+		if argument.Name != "" {
+			arguments[i] = sql.Named(argument.Name, argument.Value)
+		}
 	}
-	return nil
+	return arguments
 }
 
 // ExecContext implements driver.ExecerContext.
-func (c *DriverConn) ExecContext(ctx context.Context, query string, arguments []driver.NamedValue) (driver.Result, error) {
-	progress, err := c.Conn.Exec(ctx, query, queryOptions(arguments)...)
+func (c *DriverConn) ExecContext(ctx context.Context, query string, named []driver.NamedValue) (driver.Result, error) {
+	arguments := plainArguments(named)
+	if c.transaction != nil {
+		return c.transaction.exec(ctx, query, arguments)
+	}
+	if len(arguments) != 0 {
+		row, err := rowStatementOf(query)
+		if err != nil {
+			return nil, err
+		}
+		if row != nil && !row.hasPlaceholders() {
+			return row.insertOne(ctx, c.Conn, arguments)
+		}
+	}
+	return c.execNow(ctx, query, arguments)
+}
+
+func (c *DriverConn) execNow(ctx context.Context, query string, arguments []any) (driver.Result, error) {
+	progress, err := c.Conn.Exec(ctx, query, Args(arguments...))
 	if err != nil {
 		return nil, err
 	}
@@ -90,38 +124,32 @@ func (c *DriverConn) ExecContext(ctx context.Context, query string, arguments []
 }
 
 // QueryContext implements driver.QueryerContext.
-func (c *DriverConn) QueryContext(ctx context.Context, query string, arguments []driver.NamedValue) (driver.Rows, error) {
-	result, err := c.Conn.Query(ctx, query, queryOptions(arguments)...)
+func (c *DriverConn) QueryContext(ctx context.Context, query string, named []driver.NamedValue) (driver.Rows, error) {
+	if c.transaction != nil {
+		ctx = c.transaction.withOptions(ctx)
+	}
+	result, err := c.Conn.Query(ctx, query, Args(plainArguments(named)...))
 	if err != nil {
 		return nil, err
 	}
-	header, err := result.Header()
-	if err == io.EOF {
-		header, err = &Block{}, nil
-	}
-	if err != nil {
-		result.Close()
-		return nil, err
-	}
-	return &rows{result: result, header: header, decoder: decoder{zones: c.zones}}, nil
+	return newRows(result, c.reader)
 }
 
-// queryOptions gives an argument with no name the name p1, p2 and so on.
-func queryOptions(arguments []driver.NamedValue) []QueryOption {
-	options := make([]QueryOption, len(arguments))
-	for i, argument := range arguments {
-		option, ok := argument.Value.(QueryOption)
-		if !ok {
-			option = Param(cmp.Or(argument.Name, fmt.Sprint("p", argument.Ordinal)), argument.Value)
-		}
-		options[i] = option
-	}
-	return options
+// Prepare implements driver.Conn.
+func (c *DriverConn) Prepare(query string) (driver.Stmt, error) {
+	return c.PrepareContext(context.Background(), query)
+}
+
+// PrepareContext implements driver.ConnPrepareContext. The server has no prepared statements, so this only
+// keeps the SQL, and the options of the context.
+func (c *DriverConn) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
+	return statement{c, query, ctx.Value(optionsKey{})}, nil
 }
 
 type statement struct {
-	conn  *DriverConn
-	query string
+	conn    *DriverConn
+	query   string
+	options any // the context's
 }
 
 func (statement) Close() error  { return nil }
@@ -131,78 +159,18 @@ func (statement) NumInput() int { return -1 }
 func (statement) Exec([]driver.Value) (driver.Result, error) { return nil, errors.ErrUnsupported }
 func (statement) Query([]driver.Value) (driver.Rows, error)  { return nil, errors.ErrUnsupported }
 
+// withDefaultOptions gives a context that has no options those of another, as its Value returned them.
+func withDefaultOptions(ctx context.Context, options any) context.Context {
+	if options == nil || ctx.Value(optionsKey{}) != nil {
+		return ctx
+	}
+	return context.WithValue(ctx, optionsKey{}, options)
+}
+
 func (s statement) ExecContext(ctx context.Context, arguments []driver.NamedValue) (driver.Result, error) {
-	return s.conn.ExecContext(ctx, s.query, arguments)
+	return s.conn.ExecContext(withDefaultOptions(ctx, s.options), s.query, arguments)
 }
 
 func (s statement) QueryContext(ctx context.Context, arguments []driver.NamedValue) (driver.Rows, error) {
-	return s.conn.QueryContext(ctx, s.query, arguments)
-}
-
-type rows struct {
-	result  *Result
-	header  *Block
-	decoder decoder
-
-	columns    []reflect.Value
-	row, count int
-}
-
-func (r *rows) Columns() []string {
-	names := make([]string, r.header.Columns())
-	for i := range names {
-		names[i] = r.header.Name(i)
-	}
-	return names
-}
-
-func (r *rows) ColumnTypeDatabaseTypeName(index int) string { return r.header.Column(index).Type() }
-
-func (r *rows) ColumnTypeScanType(index int) reflect.Type {
-	column, err := r.decoder.decode(r.header.Column(index))
-	if err != nil {
-		return reflect.TypeFor[any]()
-	}
-	return column.Type().Elem()
-}
-
-func (r *rows) ColumnTypeNullable(index int) (nullable, ok bool) {
-	kind := r.ColumnTypeScanType(index).Kind()
-	return kind == reflect.Pointer || kind == reflect.Interface, true
-}
-
-func (r *rows) Next(values []driver.Value) error {
-	if r.row == r.count {
-		if err := r.fetch(); err != nil {
-			return err
-		}
-	}
-	for i, column := range r.columns {
-		values[i] = cell(column, r.row)
-	}
-	r.row++
-	return nil
-}
-
-func (r *rows) fetch() error {
-	block, err := r.result.Next()
-	if err != nil {
-		return err
-	}
-	defer block.Release()
-	r.decoder.defaultZone = r.result.TimeZone()
-	columns := make([]reflect.Value, block.Columns())
-	for i := range columns {
-		if columns[i], err = r.decoder.decode(block.Column(i)); err != nil {
-			return fmt.Errorf("column %q: %w", block.Name(i), err)
-		}
-	}
-	r.columns, r.row, r.count = columns, 0, block.Rows()
-	return nil
-}
-
-func (r *rows) Close() error {
-	r.header.Release()
-	r.result.Close()
-	return nil
+	return s.conn.QueryContext(withDefaultOptions(ctx, s.options), s.query, arguments)
 }

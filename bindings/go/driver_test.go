@@ -2,7 +2,6 @@ package chnative_test
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"testing"
 	"time"
@@ -10,15 +9,8 @@ import (
 	"chnative"
 )
 
-func openDB(t *testing.T) *sql.DB {
-	db := must(sql.Open("chnative", url))
-	db.SetMaxOpenConns(1)
-	t.Cleanup(func() { check(db.Close()) })
-	return db
-}
-
 func TestEachTypeHasItsGoValue(t *testing.T) {
-	db, seven := openDB(t), int32(7)
+	db, seven := openDB(t, url), int32(7)
 	for expression, want := range map[string]any{
 		"18446744073709551615":                uint64(1<<64 - 1),
 		"-1::Int8":                            int8(-1),
@@ -38,7 +30,7 @@ func TestEachTypeHasItsGoValue(t *testing.T) {
 		"map([1], 2)":                         [][]any{{[]uint8{1}, uint8(2)}},
 		"(1, 'a', NULL)":                      []any{uint8(1), "a", nil},
 		"[toInt64(1)::Dynamic, toString(2)::Dynamic, NULL]": []any{int64(1), "2", nil},
-		`'{"a": {"b": 1}}'::JSON`:                           `{"a":{"b":1}}`,
+		`'{"a": {"b": 1}}'::JSON`:                           []byte(`{"a":{"b":1}}`),
 	} {
 		var got any
 		check(db.QueryRow("SELECT " + expression).Scan(&got))
@@ -46,34 +38,8 @@ func TestEachTypeHasItsGoValue(t *testing.T) {
 	}
 }
 
-func TestTimesKeepTheirMomentAndTakeTheColumnsZone(t *testing.T) {
-	db := openDB(t)
-	for _, moment := range []time.Time{time.Unix(1_700_000_000, 123_000_000), time.Unix(-86_400, 5_000_000), time.Unix(5, 0)} {
-		var got time.Time
-		check(db.QueryRow("SELECT {p1:DateTime64(3, 'Asia/Seoul')}", moment).Scan(&got))
-		expect(t, []any{got.UnixNano(), got.Location().String()}, []any{moment.UnixNano(), "Asia/Seoul"})
-	}
-	var got time.Time
-	check(db.QueryRow("SELECT {p1:DateTime}", time.Unix(5, 0), chnative.Setting("session_timezone", "Europe/Oslo")).Scan(&got))
-	expect(t, []any{got.Unix(), got.Location().String()}, []any{int64(5), "Europe/Oslo"})
-}
-
-func TestParametersStayText(t *testing.T) {
-	db, text := openDB(t), "'); DROP TABLE t; \\N\t\x00\xff"
-	must(db.Exec("CREATE TEMPORARY TABLE t (s String, n Nullable(UInt8))"))
-	statement := must(db.Prepare("INSERT INTO t VALUES ({s:String}, {n:Nullable(UInt8)})"))
-	must(statement.Exec(sql.Named("s", text), sql.Named("n", sql.NullInt16{})))
-	var got string
-	var number sql.NullInt16
-	check(db.QueryRow("SELECT * FROM {p1:Identifier}", chnative.Identifier("t")).Scan(&got, &number))
-	expect(t, []any{got, number.Valid}, []any{text, false})
-
-	_, err := db.Exec("SELECT {p1:Array(UInt8)}", []int{1})
-	expectFailure(t, err, "chnative.Literal")
-}
-
 func TestRowsSpanBlocksAndTellTheirTypes(t *testing.T) {
-	rows := must(openDB(t).Query("SELECT number AS n, nullIf('', '') FROM numbers(1000) SETTINGS max_block_size = 70"))
+	rows := must(openDB(t, url).Query("SELECT number AS n, nullIf('', '') FROM numbers(1000) SETTINGS max_block_size = 70"))
 	types := must(rows.ColumnTypes())
 	nullable, _ := types[1].Nullable()
 	expect(t, []any{types[0].Name(), types[0].ScanType().String(), types[1].DatabaseTypeName(), nullable},
@@ -90,7 +56,7 @@ func TestRowsSpanBlocksAndTellTheirTypes(t *testing.T) {
 }
 
 func TestFailuresReachRowsErrAndLeaveTheDatabaseUsable(t *testing.T) {
-	db := openDB(t)
+	db := openDB(t, url)
 	rows := must(db.Query(failsMidway))
 	for rows.Next() {
 	}
@@ -104,7 +70,7 @@ func TestFailuresReachRowsErrAndLeaveTheDatabaseUsable(t *testing.T) {
 }
 
 func TestRawGivesTheConnection(t *testing.T) {
-	conn := must(openDB(t).Conn(ctx))
+	conn := must(openDB(t, url).Conn(ctx))
 	defer conn.Close()
 	check(conn.Raw(func(raw any) error {
 		expect(t, sum(raw.(*chnative.DriverConn).Conn, "SELECT 7::UInt64"), uint64(7))

@@ -1,7 +1,7 @@
 // Package chnative is a ClickHouse client on libchnative, and the database/sql driver "chnative".
 //
-// Results come as blocks, whose columns lend typed slices of the library's own memory. A call that waits
-// parks its goroutine in Go's poller, so it holds no OS thread.
+// Select and InsertRows move structs. Beneath them a result is blocks, whose columns lend typed slices of the
+// library's own memory. A call that waits parks its goroutine in Go's poller, so it holds no OS thread.
 package chnative
 
 // #cgo pkg-config: chnative
@@ -22,6 +22,8 @@ type Error struct {
 	Message string
 	// Code is the server's error code, or 0 if it sent no exception.
 	Code int
+	// CodeName is that code's name, such as "UNKNOWN_TABLE", if it is known.
+	CodeName string
 	// ConnectionAlive says that the connection can take another operation.
 	ConnectionAlive bool
 	// RetrySafe says that the operation is known to have had no effect.
@@ -42,10 +44,15 @@ func call(function func(errorOut) C.chn_status) (C.chn_status, error) {
 		return status, nil
 	}
 	defer C.chn_error_free(failure)
+	codeName := ""
+	if C.chn_error_exception_count(failure) != 0 {
+		codeName = C.GoString(C.chn_exception_code_name(C.chn_error_exception_code(failure, 0)))
+	}
 	return status, &Error{
 		Status:          C.GoString(C.chn_status_name(status)),
 		Message:         C.GoString(C.chn_error_message(failure)),
 		Code:            int(C.chn_error_exception_code(failure, 0)),
+		CodeName:        codeName,
 		ConnectionAlive: C.chn_error_connection_alive(failure) != 0,
 		RetrySafe:       C.chn_error_retry_safe(failure) != 0,
 		Transient:       C.chn_error_transient(failure) != 0,

@@ -122,6 +122,13 @@ func (p *poller) arm(next watch) error {
 	return os.NewSyscallError("epoll_ctl", syscall.EpollCtl(p.set, change, int(next.descriptor), &event))
 }
 
+// watchEdges is for a socket that the library does not know of, and so cannot say what to wait for on.
+func (p *poller) watchEdges(socket int) error {
+	const edgeTriggered = 1 << 31 // syscall.EPOLLET is negative
+	event := syscall.EpollEvent{Events: syscall.EPOLLIN | syscall.EPOLLOUT | edgeTriggered}
+	return os.NewSyscallError("epoll_ctl", syscall.EpollCtl(p.set, syscall.EPOLL_CTL_ADD, socket, &event))
+}
+
 // wake ends the current wait or the next, from any goroutine.
 func (p *poller) wake() {
 	p.woken.Store(true)

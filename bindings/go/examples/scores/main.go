@@ -9,42 +9,28 @@ import (
 	"chnative"
 )
 
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
+type Score struct {
+	Name   string `ch:"name"`
+	Points uint64 `ch:"points"`
 }
 
 func main() {
 	ctx := context.Background()
-	conn := must(chnative.Connect(ctx, os.Args[1]))
+	conn, err := chnative.Connect(ctx, os.Args[1])
+	check(err)
 	defer conn.Close()
-	must(conn.Exec(ctx, "CREATE TEMPORARY TABLE scores (name String, score UInt64)"))
+	_, err = conn.Exec(ctx, "CREATE TEMPORARY TABLE scores (name String, points UInt64)")
+	check(err)
 
-	insert := must(conn.Insert(ctx, "scores", []string{"name", "score"}))
-	defer insert.Close()
-	builder := must(insert.NewBuilder())
-	defer builder.Close()
-	check(builder.Slot(0).SetStrings([]string{"low", "middle", "high"}))
-	check(chnative.SetValues(builder.Slot(1), []uint64{10, 20, 30}))
-	block := must(builder.Finish())
-	defer block.Release()
-	check(insert.Write(block))
-	check(insert.Finish())
-
-	sql := "SELECT name, score FROM scores WHERE score > {least:UInt64}"
-	result := must(conn.Query(ctx, sql, chnative.Param("least", 15)))
-	defer result.Close()
-	for block, err := range result.Blocks() {
+	check(chnative.InsertRows(ctx, conn, "scores", []Score{{"low", 10}, {"middle", 20}, {"high", 30}}))
+	for score, err := range chnative.Select[Score](ctx, conn, "SELECT * FROM scores WHERE points > ?", 15) {
 		check(err)
-		names := must(block.Column(0).Strings())
-		for row, score := range must(chnative.Values[uint64](block.Column(1))) {
-			fmt.Printf("%s %d\n", names.At(row), score)
-		}
+		fmt.Println(score.Name, score.Points)
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
 	}
 }
