@@ -35,9 +35,10 @@ core_includes = include_directories('include', 'src')
 subdir('src')
 subdir('capi')
 
-if get_option('wheel')
+if get_option('wheel') or get_option('python')
   subdir('bindings/python')
-else
+endif
+if not get_option('wheel')
   subdir('packaging')
 endif
 

@@ -1,3 +1,4 @@
+#include "columns/select.hpp"
 #include "guard.hpp"
 #include "handles.hpp"
 
@@ -77,6 +78,15 @@ void chn_block_info(const chn_block *block, int32_t *is_overflows, int32_t *buck
     if (bucket != nullptr) *bucket = info.bucket;
     if (out_of_order_buckets != nullptr) *out_of_order_buckets = info.out_of_order_buckets.data();
     if (out_of_order_count != nullptr) *out_of_order_count = info.out_of_order_buckets.size();
+}
+
+chn_status chn_block_select(const chn_block *block, const size_t *positions, size_t count,
+                            chn_block **selected, chn_error **error) {
+    return guard(error, [&] {
+        chn_block *&result = output(selected, "selected");
+        if (count != 0) required(positions, "positions");
+        result = new_handle(select_columns(required(block, "block").block, {positions, count}));
+    });
 }
 
 chn_block *chn_block_retain(chn_block *block) {

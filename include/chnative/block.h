@@ -29,6 +29,11 @@ size_t chn_block_bytes(const chn_block *block);
 void chn_block_info(const chn_block *block, int32_t *is_overflows, int32_t *bucket,
                     const int32_t **out_of_order_buckets, size_t *out_of_order_count);
 
+/* A block of the columns at these positions, or of none. It shares their buffers, and knows the same session.
+ */
+chn_status chn_block_select(const chn_block *block, const size_t *positions, size_t count,
+                            chn_block **selected, chn_error **error);
+
 /* Adds a reference and returns `block`. Each reference is dropped by one chn_block_free. */
 chn_block *chn_block_retain(chn_block *block);
 void chn_block_free(chn_block *block);

@@ -3,6 +3,7 @@
 #include "arrow/import_column.hpp"
 #include "arrow/metadata.hpp"
 #include "types/catalog.hpp"
+#include "types/make.hpp"
 
 namespace chn::arrow {
 namespace {
@@ -72,7 +73,10 @@ std::optional<uint32_t> member_for(const Source &source, std::string_view field_
         return named;
     const TypePtr own = source.exported ? source.exported : natural_type(source);
     if (contains_family(*own, Family::json)) return std::nullopt; // it cannot be text within a Dynamic
-    if (variant.stored_type().kind == CHN_KIND_DYNAMIC) return variant.dynamic_child(own);
+    if (variant.stored_type().kind == CHN_KIND_DYNAMIC) {
+        const bool is_dictionary = source.exported && field_name.starts_with("LowCardinality(");
+        return variant.dynamic_child(is_dictionary ? make_wrapper(CHN_KIND_LOW_CARDINALITY, own) : own);
+    }
     for (uint32_t member = 0; member < variant.children.size(); member++) {
         if (without_low_cardinality(variant.children[member].type)->name() == own->name()) return member;
     }

@@ -2,4 +2,5 @@ sources = files(
   'block.cpp',
   'column.cpp',
   'copy.cpp',
+  'select.cpp',
 )

@@ -51,7 +51,7 @@ def compare_python(runner: Runner, workloads: Sequence[str], compressions: Seque
 
 
 def _contender(name: str, form: str) -> Contender:
-    env = {"PYTHONPATH": ROOT / "bindings" / "python", "TZ": "UTC", **MAIN.user_environment()}
+    env = {"TZ": "UTC", **MAIN.user_environment()}
     program = [str(provision.PYTHON), str(SOURCES / "peers" / "python" / "client.py"), name, form]
     command = ("env", *(f"{variable}={value}" for variable, value in env.items()), *program)
     return Contender(name, command, scheme="http" if name in (CONNECT, CORE) else "clickhouse")

@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 import uuid
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from servers.certificates import Authority
 from servers.proxies import nginx, nginx_location
 
 PREFIX = Path(os.environ.get("CHN_TEST_PREFIX", Path(__file__).resolve().parents[2] / "build" / "stage"))
+sys.path.insert(0, str(PREFIX / "lib" / "python"))
 # What runs programs of another processor.
 LAUNCHER = os.environ.get("CHN_TEST_LAUNCHER", "").split()
 

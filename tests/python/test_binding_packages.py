@@ -128,7 +128,7 @@ def test_the_front_pages_example_runs(language, compile_c, server, tmp_path):
     file = tmp_path / f"main.{language}"
     file.write_text(source)
     if language == "python":
-        output = run(tmp_path, sys.executable, file, server.url(), PYTHONPATH=str(BINDINGS / "python"))
+        output = run(tmp_path, sys.executable, file, server.url(), PYTHONPATH=str(PREFIX / "lib" / "python"))
     elif language == "rust":
         manifest = f'[dependencies]\nchnative = {{ path = "{BINDINGS}/rust/chnative" }}'
         output = run_rust_example(tmp_path, server, manifest, source)

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from support import blocks, call_with_status, chn, ffi
+from support import ChnError, blocks, call_with_status, chn, ffi
 from support.building import new_builder
 from support.client import fails
 from support.random_types import random_type
@@ -126,3 +126,16 @@ def test_buffers_get_the_checks_of_rows():
         builder.slot(0).set_values(ffi.from_buffer(value.to_bytes(4, "little")), 1, 4, None, None)
         with fails(chn.ERR_VALUE, "row 0, column 'c'"):
             builder.finish()
+
+
+def test_a_selection_of_columns_knows_their_session(server):
+    with chn.connect(server.url(session_timezone="Asia/Tokyo")) as conn:
+        block = conn.query("SELECT 1 AS a, toDateTime(0) AS b").next_block()
+    selected = block.select(ffi.new("size_t[]", [1, 0, 1]), 3)
+    assert block.select(None, 0).column_count() == 0
+    with pytest.raises(ChnError, match="no column 2"):
+        block.select(ffi.new("size_t[]", [2]), 1)
+    block.free()
+    assert selected.column_count() == 3
+    assert [chn.cell_int(selected.column(i), 0) for i in range(3)] == [0, 1, 0]
+    assert selected.column(0).time_zone() == "Asia/Tokyo"

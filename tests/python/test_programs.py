@@ -233,7 +233,7 @@ def test_copier_needs_a_small_part_of_the_tables_size(copy_table, server, db):
 def test_analysis_streams_three_times_its_memory_cap(server):
     requests = """SELECT concat('/', toString(number % 50)) AS page, repeat('x', 140) AS agent,
                   toUInt32(number % 50 + number % 7) AS milliseconds FROM numbers(10000000)"""  # 1.6 GB
-    env = os.environ | {"PYTHONPATH": str(ROOT / "bindings/python"), "LD_LIBRARY_PATH": str(PREFIX / "lib")}
+    env = os.environ | {"PYTHONPATH": str(PREFIX / "lib" / "python")}
     lines, peak = output_and_peak(sys.executable, PROGRAMS / "slow_pages.py", server.url(), requests, env=env)
     expected = server.sql(f"""SELECT page, count(), avg(milliseconds) AS mean, max(milliseconds)
                               FROM ({requests}) GROUP BY page ORDER BY mean DESC LIMIT 10""")

@@ -28,7 +28,8 @@ class Build:
 
     def configure(self) -> None:
         env = {"CC": f"ccache {self.compilers[0]}", "CXX": f"ccache {self.compilers[1]}", **self.env}
-        options = [f"--prefix={self.prefix}", "--libdir=lib", "-Dtests=true", "-Dwerror=true", *self.options]
+        parts = ["-Dtests=true", "-Dpython=true"]
+        options = [f"--prefix={self.prefix}", "--libdir=lib", *parts, "-Dwerror=true", *self.options]
         stamp = self.folder / "configured-with"
         recipe = repr((env, options))
         if not stamp.exists() or stamp.read_text() != recipe:
@@ -48,7 +49,8 @@ class Build:
     def user_environment(self) -> dict[str, str]:
         """What a program needs to build against the installed library, and to load it."""
         lib = self.prefix / "lib"
-        return {"PKG_CONFIG_PATH": str(lib / "pkgconfig"), "LD_LIBRARY_PATH": str(lib)}
+        folders = {"PKG_CONFIG_PATH": lib / "pkgconfig", "LD_LIBRARY_PATH": lib, "PYTHONPATH": lib / "python"}
+        return {name: str(folder) for name, folder in folders.items()}
 
 
 MAIN = Build("build", ("-Doptimization=2", "-Ddebug=false"))

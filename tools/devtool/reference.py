@@ -1,4 +1,4 @@
-"""`tools/dev reference`: the pages of the manual that are made from the headers and the table of options."""
+"""`tools/dev reference`: the manual's pages and Python's keywords, from the headers and the options."""
 
 import re
 import textwrap
@@ -12,6 +12,17 @@ from devtool.shell import ROOT
 DOCS = ROOT / "docs"
 NOTICE = "<!-- Written from include/chnative/{} by `tools/dev reference`. Do not edit. -->"
 OPTION_TABLE_HEAD = "| Option | Default | Meaning |\n| --- | --- | --- |\n"
+PYTHON_KEYWORDS = '''\
+"""The keywords of `connect`, for type checkers. Written by `tools/dev reference`. Do not edit."""
+
+from typing import TypedDict
+
+from chnative._keywords import OptionValue, Settings
+
+
+class ConnectKeywords(TypedDict, total=False):
+    settings: Settings | None
+'''
 # A comment that starts a line. Those inside a declaration stay there.
 COMMENT = re.compile(r"^/\* ((?:(?!\*/).)*?)\s*\*/$", re.DOTALL | re.MULTILINE)
 PLUMBING = re.compile(
@@ -32,7 +43,22 @@ def pages(prefix: Path) -> dict[Path, str]:
     made = {
         DOCS / "api" / f"{path.stem}.md": _page(path) for path in headers.paths() if path.stem != "chnative"
     }
-    return made | {DOCS / "api" / "README.md": _index(), DOCS / "options.md": _options_page(prefix)}
+    return made | {
+        DOCS / "api" / "README.md": _index(),
+        DOCS / "options.md": _options_page(prefix),
+        ROOT / "bindings/python/chnative/_connect_keywords.py": _python_keywords(prefix),
+    }
+
+
+def _python_keywords(prefix: Path) -> str:
+    listed = [name for option in option_table.read(prefix) for name in (option.name, *option.aliases)]
+    others = (DOCS / "options.md").read_text().partition("## Other clients' options")[2]
+    listed += re.findall(r"`(.*?)`", " ".join(re.findall(r"^\| (.*?) \|", others, re.MULTILINE)))
+    names = sorted({name.replace("chn.", "chn_") for name in listed})
+    fields = "".join(
+        f"    {name}: OptionValue\n" for name in names if name.isidentifier() and name != "settings"
+    )
+    return PYTHON_KEYWORDS + fields
 
 
 def _options_page(prefix: Path) -> str:

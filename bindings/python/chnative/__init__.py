@@ -4,11 +4,15 @@ from chnative._abi import Status
 from chnative._abi import lib as _lib
 from chnative._block import Block, Column, Table
 from chnative._blocking import Connection, Pool, Result, connect
-from chnative._session import PoolCounts, Progress, ServerInfo
+from chnative._connect_keywords import ConnectKeywords
+from chnative._keywords import ExecuteKeywords, InsertKeywords, OptionValue, Params, QueryKeywords, Settings
+from chnative._rows import NamedRow, Row
+from chnative._session import PoolCounts, Progress, ServerInfo, Summary
 from chnative.errors import (
     DatabaseError,
     DataError,
     Error,
+    IntegrityError,
     InterfaceError,
     InternalError,
     NotSupportedError,
@@ -19,9 +23,21 @@ from chnative.errors import (
     QueryCancelledError,
     ServerError,
 )
-from chnative.values import NanoDatetime, NanoTimedelta, Typed
+from chnative.values import DEFAULT, NanoDatetime, NanoTimedelta, Typed
 
 __all__ = [
+    "DEFAULT",
+    "ConnectKeywords",
+    "ExecuteKeywords",
+    "InsertKeywords",
+    "IntegrityError",
+    "OptionValue",
+    "Params",
+    "QueryKeywords",
+    "Settings",
+    "NamedRow",
+    "Row",
+    "Summary",
     "Block",
     "Column",
     "Connection",

@@ -6,6 +6,9 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
+# It is linked to the library, so loading it first settles which copy of that the process has.
+from chnative import _native  # noqa: F401
+
 SONAME = "libchnative.so.1"
 
 
@@ -15,6 +18,7 @@ class Status(IntEnum):
     OK = 0
     DONE = 1
     AGAIN = 2
+    NULL = 3
     ERR_MISUSE = -1
     ERR_NO_MEMORY = -2
     ERR_INTERNAL = -3
@@ -104,14 +108,31 @@ class Layout(IntEnum):
     OBJECT = 8
 
 
+class Unit(IntEnum):
+    NANOSECOND = 0
+    MICROSECOND = 1
+    MILLISECOND = 2
+    SECOND = 3
+    MINUTE = 4
+    HOUR = 5
+    DAY = 6
+    WEEK = 7
+    MONTH = 8
+    QUARTER = 9
+    YEAR = 10
+
+
+NO_ZONE = 1_000_000
+NO_ZONE_LATER = 1_000_001
+
 TYPE_WIDTH = 1
 TYPE_PRECISION = 2
 TYPE_SCALE = 3
 TYPE_INTERVAL_UNIT = 4
-TYPE_ENUM_COUNT = 5
 TYPE_DIMENSION = 6
+TYPE_STORAGE = 11
 TYPE_NAME = 101
-TYPE_TIME_ZONE = 102
+STORAGE_SIGNED = 2
 
 EXCEPTION_NAME = 1
 EXCEPTION_MESSAGE = 2
@@ -127,10 +148,10 @@ SERVER_DISPLAY_NAME = 102
 SERVER_TIME_ZONE = 103
 SERVER_ADDRESS = 104
 
-PARAM_STRING = 1
-PARAM_NULL = 2
-PARAM_IDENTIFIER = 3
-PARAM_TEXT = 4
+QUERY_MARKERS = 1
+QUERY_TAKES_BLOCKS = 2
+QUOTE_IDENTIFIER = 1
+QUOTE_STRING = 2
 
 EVENT_HEADER = 1
 EVENT_DATA = 2
@@ -148,13 +169,10 @@ RESULT_ELAPSED_NS = 7
 RESULT_APPLIED_LIMIT = 11
 RESULT_ROWS_BEFORE_LIMIT = 12
 RESULT_QUERY_ID = 101
-RESULT_TIME_ZONE = 102
 
 POOL_IN_USE = 1
 POOL_IDLE = 2
 POOL_WAITING = 3
-
-NULL_DISCRIMINATOR = 2**32 - 1
 
 
 class ArrowSchema(ctypes.Structure):
@@ -210,6 +228,7 @@ _schema, _array, _stream = POINTER(ArrowSchema), POINTER(ArrowArray), POINTER(Ar
 _FALLIBLE: dict[str, list[Any]] = {
     "chn_options_new": [_text, _out],
     "chn_options_set": [_pointer, _text, _text, _size],
+    "chn_options_get": [_pointer, _text, POINTER(_text), _size_out],
     "chn_cancel_new": [_out],
     "chn_conn_new": [_pointer, _out],
     "chn_conn_connect": [_pointer, _pointer],
@@ -221,24 +240,26 @@ _FALLIBLE: dict[str, list[Any]] = {
     "chn_query_new": [_text, _size, _out],
     "chn_query_new_insert": [_text, _text, POINTER(_text), _size_out, _size, _out],
     "chn_query_set": [_pointer, _text, _text, _size],
-    "chn_query_set_param": [_pointer, _text, c_int32, _text, _size],
     "chn_result_next": [_pointer, c_int32, POINTER(c_int32), _out],
     "chn_result_header": [_pointer, _out],
     "chn_insert_write": [_pointer, _pointer],
     "chn_insert_write_arrow": [_pointer, _stream],
     "chn_insert_finish": [_pointer],
+    "chn_block_select": [_pointer, _size_out, _size, _out],
     "chn_column_values": [_pointer, _size, _out],
-    "chn_column_strings": [_pointer, _out, _out],
     "chn_column_nulls": [_pointer, _out],
-    "chn_column_offsets": [_pointer, _out],
-    "chn_column_indexes": [_pointer, _size, _out],
-    "chn_column_variants": [_pointer, _out, _out],
     "chn_builder_new": [_pointer, _out],
     "chn_builder_add_column": [_pointer, _text, _size, _text, _size],
+    "chn_builder_end_row": [_pointer],
+    "chn_slot_set_column": [_pointer, _pointer, _size],
+    "chn_cell_text": [_pointer, _size, _out, _size_out],
+    "chn_cell_time": [_pointer, _size, c_int32, POINTER(c_int64), POINTER(c_int32), POINTER(c_int32)],
+    "chn_reader_new_memory": [_pointer, _pointer, _size, _pointer, _pointer, _out],
+    "chn_reader_next": [_pointer, _out],
+    "chn_writer_new": [_pointer, _pointer, _pointer, _out],
+    "chn_writer_write": [_pointer, _pointer],
     "chn_builder_finish": [_pointer, _out],
-    "chn_slot_add_child": [_pointer, _text, _size, _out],
     "chn_slot_set_values": [_pointer, _pointer, _size, _size, _pointer, _pointer],
-    "chn_slot_set_offsets": [_pointer, _pointer, _size, _pointer, _pointer],
     "chn_block_export_arrow": [_pointer, _pointer, _schema, _array],
     "chn_block_import_arrow": [_pointer, _schema, _array, c_uint64, _out],
     "chn_feed_new": [_pointer, _pointer, _pointer, _pointer, _stream, _out],
@@ -255,6 +276,7 @@ _PLAIN: dict[str, list[Any]] = {
     "chn_error_exception_count": [_size, _pointer],
     "chn_error_exception_code": [c_int32, _pointer, _size],
     "chn_error_exception_text": [_pointer, _pointer, _size, c_int32, _size_out],
+    "chn_exception_code_name": [_text, c_int32],
     "chn_error_free": [None, _pointer],
     "chn_options_free": [None, _pointer],
     "chn_cancel_fire": [None, _pointer],
@@ -266,6 +288,10 @@ _PLAIN: dict[str, list[Any]] = {
     "chn_conn_free": [None, _pointer],
     "chn_pool_number": [_size, _pointer, c_int32],
     "chn_pool_free": [None, _pointer],
+    "chn_query_param": [_pointer, _pointer, _text],
+    "chn_query_number": [c_uint64, _pointer, c_int32],
+    "chn_query_marker": [_pointer, _pointer, _size, _size_out],
+    "chn_quote": [_size, c_int32, _text, _size, _text, _size],
     "chn_query_free": [None, _pointer],
     "chn_result_number": [c_uint64, _pointer, c_int32],
     "chn_result_text": [_pointer, _pointer, c_int32, _size_out],
@@ -277,25 +303,29 @@ _PLAIN: dict[str, list[Any]] = {
     "chn_block_column_count": [_size, _pointer],
     "chn_block_column": [_pointer, _pointer, _size],
     "chn_block_column_name": [_pointer, _pointer, _size, _size_out],
+    "chn_block_find_column": [_size, _pointer, _text, _size],
     "chn_block_free": [None, _pointer],
     "chn_column_layout": [c_int32, _pointer],
     "chn_column_type": [_pointer, _pointer],
     "chn_column_rows": [_size, _pointer],
+    "chn_column_time_zone": [_pointer, _pointer, _size_out],
     "chn_column_width": [_size, _pointer],
     "chn_column_child_count": [_size, _pointer],
     "chn_column_child": [_pointer, _pointer, _size],
-    "chn_column_child_name": [_pointer, _pointer, _size, _size_out],
     "chn_type_kind": [c_int32, _pointer],
     "chn_type_child_count": [_size, _pointer],
     "chn_type_child": [_pointer, _pointer, _size],
     "chn_type_child_name": [_pointer, _pointer, _size, _size_out],
     "chn_type_number": [c_uint64, _pointer, c_int32],
     "chn_type_text": [_pointer, _pointer, c_int32, _size_out],
-    "chn_type_enum_entry": [_pointer, _pointer, _size, POINTER(c_int32), _size_out],
     "chn_builder_set_first_row": [None, _pointer, c_uint64],
+    "chn_builder_rows": [_size, _pointer],
     "chn_builder_slot": [_pointer, _pointer, _size],
     "chn_builder_free": [None, _pointer],
     "chn_slot_child": [_pointer, _pointer, _size],
+    "chn_reader_free": [None, _pointer],
+    "chn_writer_take": [_pointer, _pointer, _size_out],
+    "chn_writer_free": [None, _pointer],
     "chn_feed_put": [None, _pointer, _pointer],
     "chn_feed_fail": [None, _pointer, _text],
     "chn_feed_is_open": [c_int32, _pointer],

@@ -14,7 +14,7 @@ from ctypes import addressof, c_char_p, c_void_p, py_object
 from typing import Any
 
 from chnative._abi import ArrowArray, ArrowArrayStream, ArrowSchema, lib
-from chnative._calls import Handle, call
+from chnative._calls import Handle, call, create
 from chnative.errors import DataError, ProgrammingError
 
 _CAPSULE_NAMES = {
@@ -119,13 +119,42 @@ class ArrowSource:
         self.stream: ArrowArrayStream | None = None
         if hasattr(data, "__arrow_c_stream__"):
             self._capsules = [data.__arrow_c_stream__()]
-            self.stream = _contents(self._capsules[0], ArrowArrayStream)
-            self.names = _stream_names(self.stream)
+            stream = self.stream = _contents(self._capsules[0], ArrowArrayStream)
+            self._owned_schema = _Owned(ArrowSchema())
+            self._schema = self._owned_schema.structure
+            _check_stream(stream, stream.get_schema(addressof(stream), addressof(self._schema)))
         else:
             self._capsules = list(data.__arrow_c_array__())
-            self.schema: ArrowSchema = _contents(self._capsules[0], ArrowSchema)
-            self.array: ArrowArray = _contents(self._capsules[1], ArrowArray)
-            self.names = _field_names(self.schema)
+            self._schema = _contents(self._capsules[0], ArrowSchema)
+        self.names = _field_names(self._schema)
+
+    def blocks(self, header: Handle | None, first_row: int) -> Iterator[Handle]:
+        """A block for each batch, converted to the header's columns if there is one."""
+        for array in self._batches():
+            arguments = header, self._schema, array, first_row
+            block = create(lib.chn_block_import_arrow, lib.chn_block_free, *arguments)
+            first_row += lib.chn_block_rows(block)
+            yield block
+
+    def _batches(self) -> Iterator[ArrowArray]:
+        if self.stream is None:
+            yield _contents(self._capsules[1], ArrowArray)
+        while self.stream is not None:
+            batch = _Owned(ArrowArray())
+            _check_stream(
+                self.stream, self.stream.get_next(addressof(self.stream), addressof(batch.structure))
+            )
+            if not batch.structure.release:
+                return
+            yield batch.structure
+
+
+class _Owned:
+    def __init__(self, structure: Any) -> None:
+        self.structure = structure
+
+    def __del__(self) -> None:
+        _release(self.structure)
 
 
 def _contents(capsule: object, structure: Any) -> Any:
@@ -135,15 +164,10 @@ def _contents(capsule: object, structure: Any) -> Any:
     return contents
 
 
-def _stream_names(stream: ArrowArrayStream) -> list[str]:
-    schema = ArrowSchema()
-    if stream.get_schema(addressof(stream), addressof(schema)) != 0:
+def _check_stream(stream: ArrowArrayStream, code: int) -> None:
+    if code != 0:
         message = stream.get_last_error(addressof(stream)) or b"no message"
-        raise DataError(f"the Arrow stream has no schema: {message.decode(errors='replace')}")
-    try:
-        return _field_names(schema)
-    finally:
-        _release(schema)
+        raise DataError(f"the Arrow stream has failed: {message.decode(errors='replace')}")
 
 
 def _field_names(schema: ArrowSchema) -> list[str]:

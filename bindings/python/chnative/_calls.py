@@ -2,7 +2,7 @@
 
 import ctypes
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Awaitable, Callable, Generator
 from ctypes import c_size_t, c_void_p
 from functools import partial
 from operator import attrgetter
@@ -14,12 +14,12 @@ from chnative._abi import Status, lib
 T = TypeVar("T")
 
 # An operation in pieces, for blocking and asyncio alike. It yields True when it has to wait for the
-# connection, and False where it merely may be paused.
-Steps: TypeAlias = Generator[bool, None, T]
+# connection, and False where it merely may be paused. Under asyncio it may yield what is to be awaited.
+Steps: TypeAlias = Generator[bool | Awaitable[Any], Any, T]
 Function: TypeAlias = Callable[..., Any]
 
 _ERROR_CLASSES: dict[Status, type[errors.Error]] = {
-    Status.ERR_MISUSE: errors.InterfaceError,
+    Status.ERR_MISUSE: errors.ProgrammingError,
     Status.ERR_BUSY: errors.InterfaceError,
     Status.ERR_INTERNAL: errors.InternalError,
     Status.ERR_OPTION: errors.ProgrammingError,
@@ -27,16 +27,10 @@ _ERROR_CLASSES: dict[Status, type[errors.Error]] = {
     Status.ERR_VALUE: errors.DataError,
     Status.ERR_CALLBACK: errors.DataError,
     Status.ERR_UNSUPPORTED: errors.NotSupportedError,
-    Status.ERR_SERVER: errors.ServerError,
     Status.ERR_TIMEOUT: errors.OperationTimeoutError,
     Status.ERR_CANCELLED: errors.QueryCancelledError,
     Status.ERR_OUTCOME_UNKNOWN: errors.OutcomeUnknownError,
 }
-
-_memory_view = ctypes.PYFUNCTYPE(ctypes.py_object, c_void_p, ctypes.c_ssize_t, ctypes.c_int)(
-    ("PyMemoryView_FromMemory", ctypes.pythonapi)
-)
-_READ_ONLY = 0x100
 
 
 class Handle(c_void_p):
@@ -87,7 +81,7 @@ def call(function: Function, *arguments: object) -> int:
     try:
         status: int = function(*arguments, error)
         if status < 0:
-            raise _exception(error)
+            raise exception_of(error)
         return status
     finally:
         if error:
@@ -100,16 +94,11 @@ def create(function: Function, free: Function, *arguments: object) -> Handle:
     return handle
 
 
-def view(address: int | None, size: int) -> memoryview:
-    """The library's memory, uncopied. The caller keeps its owner alive."""
-    return _memory_view(address, size, _READ_ONLY) if size else memoryview(b"")
-
-
 def get_text(function: Function, *arguments: object) -> str:
     """Calls a function that returns text and its size. Names can hold any byte."""
     size = c_size_t()
     address = function(*arguments, size)
-    return str(view(address, size.value), "utf-8", "surrogateescape")
+    return ctypes.string_at(address, size.value).decode("utf-8", "surrogateescape") if size else ""
 
 
 def to_bytes(text: str | bytes) -> bytes:
@@ -133,20 +122,31 @@ def terminated(text: str, what: str) -> bytes:
     return data
 
 
-def _exception(error: c_void_p) -> Exception:
+def exception_of(error: c_void_p) -> Exception:
     status = Status(lib.chn_error_status(error))
     message = lib.chn_error_message(error).decode(errors="replace")
     if status == Status.ERR_NO_MEMORY:
         return MemoryError(message)
-    exception = _ERROR_CLASSES.get(status, errors.OperationalError)(message)
+    if status == Status.ERR_SERVER:
+        exception: errors.Error = _server_error(error, message)
+    else:
+        exception = _ERROR_CLASSES.get(status, errors.OperationalError)(message)
     exception.status = status
     exception.connection_alive = bool(lib.chn_error_connection_alive(error))
     exception.retry_safe = bool(lib.chn_error_retry_safe(error))
     exception.transient = bool(lib.chn_error_transient(error))
-    if isinstance(exception, errors.ServerError) and lib.chn_error_exception_count(error):
-        exception.code = lib.chn_error_exception_code(error, 0)
-        exception.name, exception.message, exception.stack_trace = (
-            get_text(lib.chn_error_exception_text, error, 0, which)
-            for which in (_abi.EXCEPTION_NAME, _abi.EXCEPTION_MESSAGE, _abi.EXCEPTION_STACK_TRACE)
-        )
+    return exception
+
+
+def _server_error(error: c_void_p, message: str) -> errors.ServerError:
+    if not lib.chn_error_exception_count(error):
+        return errors.ServerError(message)
+    code = lib.chn_error_exception_code(error, 0)
+    code_name = (lib.chn_exception_code_name(code) or b"").decode()
+    exception = errors.server_error_class(code_name, bool(lib.chn_error_transient(error)))(message)
+    exception.code, exception.code_name = code, code_name
+    exception.name, exception.message, exception.stack_trace = (
+        get_text(lib.chn_error_exception_text, error, 0, which)
+        for which in (_abi.EXCEPTION_NAME, _abi.EXCEPTION_MESSAGE, _abi.EXCEPTION_STACK_TRACE)
+    )
     return exception

@@ -1,59 +1,65 @@
 """Running a query, as steps."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from ctypes import c_int32
+from itertools import islice
 from operator import length_hint
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
-from chnative import _abi
+from chnative import _abi, _native
 from chnative._abi import Status, lib
-from chnative._block import Block, Row, Table, no_columns
+from chnative._block import Block, Reading, Table, no_columns
 from chnative._calls import Handle, SharedHandle, Steps, get_text
-from chnative._decode import Decoder
-from chnative._options import Settings, set_query_options, sql_query
-from chnative._session import Operation, Progress, ProgressCallback, Session
-from chnative.errors import InterfaceError, ProgrammingError
-
-Params: TypeAlias = Mapping[str, Any]
-Strings: TypeAlias = Literal["str", "bytes"]
-LogCallback: TypeAlias = Callable[[Block], object]
+from chnative._keywords import Params
+from chnative._options import new_query, set_params
+from chnative._rows import Row
+from chnative._session import Operation, Progress, Session, Summary
+from chnative.errors import Error, InterfaceError, ProgrammingError
 
 _EVENTS = _abi.EVENT_HEADER | _abi.EVENT_DATA | _abi.EVENT_TOTALS | _abi.EVENT_EXTREMES
+_NO_ROWS: Iterator[Row] = iter([])
+_AGAIN, _DONE = Status.AGAIN.value, Status.DONE.value
 
 
 class ResultBase:
-    """What the blocking and the asyncio result have in common."""
+    """What the blocking and the asyncio result have in common.
+
+    Blocks wait in a queue, and the first of them is made into rows a slice at a time. After any exception
+    in between, rows may be missing, so the result fails and does not go on as if none were.
+    """
 
     def __init__(
-        self,
-        session: Session,
-        sql: str,
-        params: Params | None,
-        settings: Settings | None,
-        options: Settings,
-        on_progress: ProgressCallback | None,
-        on_log: LogCallback | None,
-        strings: Strings = "str",
+        self, session: Session, sql: str, params: Params | None, keywords: Mapping[str, Any]
     ) -> None:
-        if strings not in ("str", "bytes"):
-            raise ProgrammingError(f"strings is 'str' or 'bytes', not {strings!r}")
-        for_arrow = {name: value for name, value in options.items() if name.startswith("arrow_")}
-        query = sql_query(sql, params)
-        set_query_options(query, settings, {k: value for k, value in options.items() if k not in for_arrow})
-        self._options = session.options.changed(for_arrow)
-        self._binary, self._on_log = strings == "bytes", on_log
-        self._mask = _EVENTS | (_abi.EVENT_PROGRESS if on_progress else 0) | (_abi.EVENT_LOG if on_log else 0)
-        self._blocks: dict[int, Block] = {}  # the latest of each kind of event
-        self._rows: Iterator[Row] = iter(())
-        self._begun = self._ended = False
-        #: With a LIMIT, a lower bound on the rows that there would be without it. Set at the end.
-        self.rows_before_limit: int | None = None
+        self._mask, self._on_log, on_progress = _EVENTS, None, None
+        self._reading = Reading(session.options)
+        if keywords:
+            keywords = dict(keywords)
+            self._on_log, on_progress = keywords.pop("on_log", None), keywords.pop("on_progress", None)
+            self._mask |= (_abi.EVENT_PROGRESS if on_progress else 0) | (
+                _abi.EVENT_LOG if self._on_log else 0
+            )
+            self._reading = _take_reading(session, keywords)
+        query = new_query(sql, keywords)
+        if params is not None:
+            set_params(query, params)
 
+        self._others: dict[int, Handle] = {}  # the header, the totals and the extremes
+        self._queue: deque[Handle] = deque()
+        self._reader: object = None  # of the block whose rows are being made, from `_next_row` on
+        self._next_row = self._block_rows = 0
+        self._rows = _NO_ROWS
+        self._late_error: Error | None = None  # to be raised after the blocks that came before it
+        self._begun = self._finished = self._failed = False
+        self._query_id = ""
         self._operation = Operation(session, SharedHandle(lib.chn_result_free, "result"), on_progress)
-        with self._closing_on_failure():
+        try:
             session.start(lib.chn_conn_start_query, query, self._operation)
-            self.query_id: str = self._text(_abi.RESULT_QUERY_ID)
+            self._query_id = get_text(lib.chn_result_text, self._operation.handle, _abi.RESULT_QUERY_ID)
+        except BaseException:
+            self._fail()
+            raise
 
     @property
     def names(self) -> list[str]:
@@ -64,120 +70,203 @@ class ResultBase:
         return self._header.types
 
     @property
+    def query_id(self) -> str:
+        return self._query_id
+
+    @property
     def progress(self) -> Progress:
         self._operation.report_progress()
         return self._operation.progress
 
     @property
+    def summary(self) -> Summary:
+        """Whole once the result has been read."""
+        summary = Summary(*self.progress)
+        summary.query_id = self.query_id
+        return summary
+
+    @property
+    def rows_before_limit(self) -> int | None:
+        """With a LIMIT, a lower bound on the rows that there would be without it. Set at the end."""
+        return (
+            self._number(_abi.RESULT_ROWS_BEFORE_LIMIT) if self._number(_abi.RESULT_APPLIED_LIMIT) else None
+        )
+
+    @property
     def totals(self) -> Row | None:
         """The row of WITH TOTALS, once the others have been read."""
-        block = self._blocks.get(_abi.EVENT_TOTALS)
-        return None if block is None else next(iter(block), None)
+        return next(iter(self._other_rows(_abi.EVENT_TOTALS) or []), None)
 
     @property
     def extremes(self) -> list[Row] | None:
         """With the setting `extremes`, the rows of minima and maxima, once the others have been read."""
-        block = self._blocks.get(_abi.EVENT_EXTREMES)
-        return None if block is None else block.rows()
+        return self._other_rows(_abi.EVENT_EXTREMES)
 
     def cancel(self) -> None:
         """Stops the query. Reading on raises QueryCancelledError."""
         self._operation.cancel()
 
-    def close(self) -> None:
-        """Cancels the query unless it has ended, and frees the connection for the next."""
-        self._operation.close()
-
     @property
     def _header(self) -> Block:
-        if _abi.EVENT_HEADER not in self._blocks:
-            self._blocks[_abi.EVENT_HEADER] = Block(no_columns(), Decoder(), self._options)
-        return self._blocks[_abi.EVENT_HEADER]
+        return Block(self._others.get(_abi.EVENT_HEADER) or no_columns(), self._reading)
 
-    @contextmanager
-    def _closing_on_failure(self) -> Iterator[None]:
-        """After any exception rows may be missing, so the result must not go on as if none were."""
-        try:
-            yield
-        except BaseException:
-            self._ended = False
-            self._blocks.pop(_abi.EVENT_DATA, None)
-            if self._operation.handle:
-                self._operation.handle.noun = "result, which failed earlier,"
-            self.close()
-            raise
+    def _other_rows(self, event: int) -> list[Row] | None:
+        return Block(self._others[event], self._reading).rows() if event in self._others else None
 
-    def _await(self, wanted: int) -> Steps[None]:
-        """Takes events until one of this kind is held, or the end."""
-        operation, event = self._operation, c_int32()
-        with self._closing_on_failure():
-            while wanted not in self._blocks and not self._ended:
+    def _number(self, which: int) -> int:
+        """Of a query that has ended."""
+        return int(lib.chn_result_number(self._operation.handle, which)) if self._operation.ended else 0
+
+    def _fail(self) -> None:
+        self._failed, self._reader, self._rows = True, None, _NO_ROWS
+        self._queue.clear()
+        self._operation.close()
+
+    def _receive(self, is_enough: Callable[[], object]) -> Steps[None]:
+        """Takes events until there are enough, or the query has ended."""
+        operation, event, handle = self._operation, c_int32(), Handle(lib.chn_block_free)
+        while not (operation.ended or is_enough()):
+            status = operation.handle.call(lib.chn_result_next, self._mask, event, handle)
+            if status == _AGAIN:
+                yield True
+            elif status == _DONE:
+                operation.ended = True
+            elif handle:
+                self._keep(event.value, handle)
                 handle = Handle(lib.chn_block_free)
-                status = yield from operation.handle.until_done(
-                    lib.chn_result_next, self._mask, event, handle
-                )
-                if status == Status.DONE:
-                    self._end()
-                elif event.value == _abi.EVENT_PROGRESS:
-                    operation.report_progress()
-                elif handle:
-                    self._keep(event.value, handle)
+            if operation.on_progress:
+                operation.report_progress()
+            if status != _AGAIN:
                 yield False
 
     def _keep(self, event: int, handle: Handle) -> None:
-        block = Block(handle, Decoder(self._text(_abi.RESULT_TIME_ZONE), self._binary), self._options)
-        if event == _abi.EVENT_LOG and self._on_log:
-            self._on_log(block)
+        if event == _abi.EVENT_DATA:
+            self._queue.append(handle)
+        elif event == _abi.EVENT_LOG and self._on_log:
+            self._on_log(Block(handle, self._reading))
         else:
-            self._blocks[event] = block
+            self._others[event] = handle
 
-    def _end(self) -> None:
-        handle = self._operation.handle
-        self._operation.report_progress()
-        with handle.lock:
-            if lib.chn_result_number(handle, _abi.RESULT_APPLIED_LIMIT):
-                self.rows_before_limit = lib.chn_result_number(handle, _abi.RESULT_ROWS_BEFORE_LIMIT)
-        self._ended = True
-        handle.close()
-
-    def _text(self, which: int) -> str:
-        with self._operation.handle.lock:
-            return get_text(lib.chn_result_text, self._operation.handle, which)
+    def _guarded(self, steps: Steps[Any]) -> Steps[Any]:
+        if self._failed:
+            raise InterfaceError("the result, which failed earlier, is closed")
+        try:
+            return (yield from steps)
+        except BaseException:
+            self._fail()
+            raise
 
     def _open(self) -> Steps[None]:
-        return self._await(_abi.EVENT_HEADER)
+        return self._guarded(self._receive(lambda: _abi.EVENT_HEADER in self._others))
 
-    def _next_block(self) -> Steps[Block | None]:
-        if length_hint(self._rows):
-            raise InterfaceError("part of a block has been read as rows: read on as rows")
-        yield from self._await(_abi.EVENT_DATA)
-        block = self._blocks.pop(_abi.EVENT_DATA, None)
-        self._begun = self._begun or block is not None
-        return block
+    def _await_rows(self, count: int) -> Steps[None]:
+        """Until the queue has that many."""
+        return self._guarded(self._receive(lambda: sum(map(lib.chn_block_rows, self._queue)) >= count))
+
+    def _buffer(self) -> Steps[None]:
+        """Takes all that is left into memory, so that the connection is free."""
+        return self._guarded(self._receive(bool))
+
+    def _buffer_for_later(self) -> Steps[None]:
+        """The same for the sake of another query, whose caller is not to hear of this one's error."""
+
+        def receive() -> Steps[None]:
+            try:
+                yield from self._receive(bool)
+            except Error as error:
+                self._late_error = error
+
+        if not (self._failed or self._late_error):
+            yield from self._guarded(receive())
+
+    def _take(self) -> Steps[Handle | None]:
+        if not self._queue:
+            if self._late_error:
+                raise self._late_error
+            yield from self._receive(self._queue.__len__)
+        if not self._queue:
+            self._finished = self._begun
+            return None
+        self._begun = True
+        return self._queue.popleft()
+
+    def _slice(self) -> Steps[list[Row]]:
+        """Empty at the end."""
+        if self._reader is None:
+            if (block := (yield from self._take())) is None:
+                return []
+            self._reader = _native.open_reader(block.value, None, self._reading.binary)
+            self._next_row, self._block_rows = 0, lib.chn_block_rows(block)
+        else:
+            yield False
+        rows = _native.read(self._reader, self._next_row)
+        self._next_row += len(rows)
+        if self._next_row == self._block_rows:
+            self._reader = None
+        return rows
 
     def _refill(self) -> Steps[bool]:
         """Whether `_rows` has more."""
-        if length_hint(self._rows):
-            return True
-        block = yield from self._next_block()
-        with self._closing_on_failure():
-            self._rows = iter([] if block is None else block.rows())
-        return block is not None
 
-    def _fetch_all(self) -> Steps[list[Row]]:
-        rows: list[Row] = []
-        with self._closing_on_failure():
-            while (yield from self._refill()):
-                rows += self._rows
-        return rows
+        def refill() -> Steps[bool]:
+            if not length_hint(self._rows):
+                self._rows = iter((yield from self._slice()))
+            return length_hint(self._rows) != 0
+
+        return self._guarded(refill())
+
+    def _fetch(self, count: int | None) -> Steps[list[Row]]:
+        """With None, all that are left."""
+
+        def fetch() -> Steps[list[Row]]:
+            rows = list(islice(self._rows, count))
+            while count is None and (more := (yield from self._slice())):
+                rows += more
+            while count is not None and len(rows) < count and (more := (yield from self._slice())):
+                self._rows = iter(more)
+                rows += islice(self._rows, count - len(rows))
+            return rows
+
+        return self._guarded(fetch())
+
+    def _next_block(self) -> Steps[Block | None]:
+        self._require_whole_blocks()
+        handle = yield from self._guarded(self._take())
+        return None if handle is None else Block(handle, self._reading)
 
     def _read_all(self) -> Steps[Table]:
-        blocks = []
-        while (block := (yield from self._next_block())) is not None:
-            blocks.append(block)
-        return Table(self._header, blocks)
+        self._require_more()
+        self._require_whole_blocks()
 
-    def _drain(self) -> Steps[Progress]:
-        while (yield from self._next_block()) is not None:
-            pass
-        return self._operation.progress
+        def read() -> Steps[Table]:
+            blocks = []
+            while (handle := (yield from self._take())) is not None:
+                blocks.append(Block(handle, self._reading))
+            return Table(self._header, blocks, self.summary)
+
+        table: Table = yield from self._guarded(read())
+        return table
+
+    def _drain(self) -> Steps[Summary]:
+        self._mask &= ~_abi.EVENT_DATA
+        yield from self._buffer()
+        return self.summary
+
+    def _require_whole_blocks(self) -> None:
+        if self._reader is not None or length_hint(self._rows):
+            raise InterfaceError("part of a block has been read as rows: read on as rows")
+
+    def _require_more(self) -> None:
+        if self._finished and not self._failed:
+            raise InterfaceError(READ_ALREADY)
+
+
+READ_ALREADY = "the result has been read already; to read it many times, use read_all()"
+
+
+def _take_reading(session: Session, keywords: dict[str, Any]) -> Reading:
+    strings = keywords.pop("strings", "str")
+    if strings not in ("str", "bytes"):
+        raise ProgrammingError(f"strings is 'str' or 'bytes', not {strings!r}")
+    for_arrow = {name: keywords.pop(name) for name in list(keywords) if name.startswith("arrow_")}
+    return Reading(session.options.changed(for_arrow), strings == "bytes")

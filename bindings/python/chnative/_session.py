@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from chnative import _abi, _arrow
 from chnative._abi import lib
@@ -23,8 +23,22 @@ class Progress(NamedTuple):
     elapsed_ns: int = 0
 
 
-ProgressCallback: TypeAlias = Callable[[Progress], object]
+class Summary(Progress):
+    """The progress of a query, with its id."""
+
+    query_id: str = ""
+
+    @property
+    def elapsed(self) -> float:
+        """In seconds, as the server counts them."""
+        return self.elapsed_ns / 1e9
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, query_id={self.query_id!r})"
+
+
 _PROGRESS_NUMBERS = [getattr(_abi, f"RESULT_{name.upper()}") for name in Progress._fields]
+_NO_PROGRESS = Progress()
 
 
 @dataclass(frozen=True)
@@ -47,11 +61,13 @@ class Operation:
     """One use of a connection, with its cancel token. `handle` is its result or insert, if it has one."""
 
     def __init__(
-        self, session: "Session", handle: SharedHandle, on_progress: ProgressCallback | None
+        self, session: "Session", handle: SharedHandle, on_progress: Callable[[Progress], object] | None
     ) -> None:
         self.session, self.handle, self.on_progress = session, handle, on_progress
         self.token = create(lib.chn_cancel_new, lib.chn_cancel_free)
-        self.progress = Progress()
+        self.progress = _NO_PROGRESS
+        #: It has succeeded and let go of the connection, so its handle need not be closed.
+        self.ended = False
 
     def cancel(self) -> None:
         lib.chn_cancel_fire(self.token)
@@ -59,8 +75,9 @@ class Operation:
 
     def close(self) -> None:
         """Cancelling first brings out a thread that waits in the handle."""
-        self.cancel()
-        self.handle.close()
+        if not self.ended:
+            self.cancel()
+            self.handle.close()
 
     def read_progress(self) -> Progress:
         return Progress(*[lib.chn_result_number(self.handle, which) for which in _PROGRESS_NUMBERS])
@@ -82,6 +99,8 @@ class Session:
         self.handle = SharedHandle(lib.chn_conn_free, "connection")
         #: Set while an event loop watches the descriptor, to end that before it can be closed.
         self.end_watch: Callable[[], None] | None = None
+        #: Under an event loop, the time at which other tasks are due their turn.
+        self.turn_end = 0.0
         self._latest: Callable[[], Operation | None] = lambda: None
         if pool is None:
             call(lib.chn_conn_new, options.handle, self.handle)
@@ -104,6 +123,9 @@ class Session:
         with self.handle.lock:
             self.handle.call(function, query, operation.token, operation.handle)
             self._latest = weakref.ref(operation)
+
+    def is_closed(self) -> bool:
+        return not self.handle
 
     def cancel(self) -> None:
         if operation := self._latest():
@@ -168,15 +190,12 @@ class ConnectionBase:
 
     @property
     def closed(self) -> bool:
-        return not self._session.handle
+        """Whether it has been closed, or is lost."""
+        return self._session.is_closed()
 
     def cancel(self) -> None:
         """Makes the running operation, if there is one, raise QueryCancelledError."""
         self._session.cancel()
-
-    def close(self) -> None:
-        """Closes the connection, or gives it back to its pool, and cancels what still runs on it."""
-        self._session.close()
 
 
 class PoolBase:
@@ -190,7 +209,3 @@ class PoolBase:
         with self._handle.lock:
             kinds = (_abi.POOL_IN_USE, _abi.POOL_IDLE, _abi.POOL_WAITING)
             return PoolCounts(*(lib.chn_pool_number(self._handle, which) for which in kinds))
-
-    def close(self) -> None:
-        """Closes the idle connections. Those in use go on until they are closed."""
-        self._handle.close()

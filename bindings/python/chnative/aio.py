@@ -1,30 +1,51 @@
-"""The asyncio interface. The event loop watches the connection's descriptor, so it needs no thread.
+"""The asyncio interface. The event loop watches the connection's descriptor, so it needs no thread
+but for making a frame.
 
 Cancelling a task cancels its query. The arguments are those of the blocking interface.
 """
 
+from __future__ import annotations
+
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Sequence
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Generator, Sequence
 from contextlib import ExitStack, closing
 from ctypes import c_int32, c_int64
-from functools import wraps
-from typing import Any, Generic, ParamSpec, Protocol, TypeVar
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Protocol, TypeVar
 
 from chnative import _abi
 from chnative._abi import lib
-from chnative._block import Block, Row, Table
+from chnative._block import Block, Table
 from chnative._calls import Steps, T
 from chnative._insert import insert_into_table
-from chnative._options import Options, OptionValue, Settings
-from chnative._result import LogCallback, Params, ResultBase, Strings
-from chnative._session import ConnectionBase, PoolBase, Progress, ProgressCallback, Session
+from chnative._options import connection_options
+from chnative._result import ResultBase
+from chnative._rows import NamedRow, Row, dict_maker, named_row_class
+from chnative._session import ConnectionBase, PoolBase, Session, Summary
 from chnative.errors import InterfaceError
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from chnative._connect_keywords import ConnectKeywords
+    from chnative._keywords import ExecuteKeywords, InsertKeywords, Params, QueryKeywords
 
 __all__ = ["Connection", "Pool", "Result", "connect"]
 
+# The seconds for which an operation may keep the loop before other tasks get their turn.
+_TURN = 0.002
+
+
+class _Done:
+    """What `close` returns. Closing never waits, so it need not be awaited."""
+
+    def __await__(self) -> Generator[Any, None, None]:
+        yield from ()
+
 
 class _Closable(Protocol):
-    def close(self) -> None: ...
+    def close(self) -> object: ...
 
 
 _Opened = TypeVar("_Opened", bound=_Closable)
@@ -67,17 +88,44 @@ def _opens(
     return opening
 
 
-async def _run(session: Session, steps: Steps[T]) -> T:
+class _Each(AsyncIterator[T]):
+    """Unlike an asynchronous generator, it lets go of its result as soon as a loop is left."""
+
+    def __init__(
+        self, fetch: Callable[[], Awaitable[Any]], convert: Callable[[Any], T] | None = None
+    ) -> None:
+        self._fetch, self._convert = fetch, convert
+
+    async def __anext__(self) -> T:
+        item = await self._fetch()
+        if item is None:
+            raise StopAsyncIteration
+        return self._convert(item) if self._convert else item
+
+
+async def run(session: Session, steps: Steps[T]) -> T:
     with closing(steps):
         if session.end_watch:
             raise InterfaceError("the connection is busy: another task is waiting on it")
+        resume: Callable[[], Any] = steps.__next__
         while True:
             try:
-                must_wait = next(steps)
+                request = resume()
             except StopIteration as end:
                 value: T = end.value
                 return value
-            await (_wait(session) if must_wait else asyncio.sleep(0))
+            resume = steps.__next__
+            if request is True:
+                await _wait(session)
+                session.turn_end = time.monotonic() + _TURN
+            elif request is not False:
+                try:
+                    resume = partial(steps.send, await request)
+                except Exception as error:
+                    resume = partial(steps.throw, error)
+            if time.monotonic() > session.turn_end:
+                await asyncio.sleep(0)
+                session.turn_end = time.monotonic() + _TURN
 
 
 async def _wait(session: Session) -> None:
@@ -111,37 +159,62 @@ async def _wait(session: Session) -> None:
 
 
 class Result(ResultBase):
-    """A running query. For Arrow, take its blocks, or `read_all()`."""
+    """A running query. Read it once: as rows, as blocks or as a frame."""
 
-    async def __aiter__(self) -> AsyncIterator[Row]:
-        while await self._run(self._refill()):
-            for row in self._rows:
-                yield row
+    def __aiter__(self) -> AsyncIterator[Row]:
+        self._require_more()
+        return _Each(self.fetchone)
+
+    def dicts(self) -> AsyncIterator[dict[str, Any]]:
+        self._require_more()
+        return _Each(self.fetchone, dict_maker(self.names))
+
+    def namedtuples(self) -> AsyncIterator[NamedRow]:
+        self._require_more()
+        return _Each(self.fetchone, named_row_class(tuple(self.names)))
 
     async def fetchone(self) -> Row | None:
-        return next(self._rows) if await self._run(self._refill()) else None
+        row = next(self._rows, None)
+        return next(self._rows) if row is None and await self._run(self._refill()) else row
+
+    async def fetchmany(self, size: int) -> list[Row]:
+        return await self._run(self._fetch(size))
 
     async def fetchall(self) -> list[Row]:
-        return await self._run(self._fetch_all())
+        self._require_more()
+        return await self._run(self._fetch(None))
 
     async def next_block(self) -> Block | None:
         return await self._run(self._next_block())
 
-    async def blocks(self) -> AsyncIterator[Block]:
-        while (block := await self.next_block()) is not None:
-            yield block
+    def blocks(self) -> AsyncIterator[Block]:
+        self._require_more()
+        return _Each(self.next_block)
 
     async def read_all(self) -> Table:
         return await self._run(self._read_all())
 
-    async def __aenter__(self) -> "Result":
+    async def to_pandas(self) -> Any:
+        return await asyncio.to_thread((await self.read_all()).to_pandas)
+
+    async def to_polars(self) -> Any:
+        return await asyncio.to_thread((await self.read_all()).to_polars)
+
+    async def to_arrow(self) -> Any:
+        return await asyncio.to_thread((await self.read_all()).to_arrow)
+
+    def close(self) -> Awaitable[None]:
+        self._operation.close()
+        return _Done()
+
+    async def __aenter__(self) -> Result:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
         self.close()
 
-    async def _run(self, steps: Steps[T]) -> T:
-        return await _run(self._operation.session, steps)
+    def _run(self, steps: Steps[T]) -> Coroutine[Any, Any, T]:
+        return run(self._operation.session, steps)
 
 
 class Connection(ConnectionBase):
@@ -149,32 +222,16 @@ class Connection(ConnectionBase):
 
     @_opens
     async def query(
-        self,
-        sql: str,
-        params: Params | None = None,
-        *,
-        settings: Settings | None = None,
-        on_progress: ProgressCallback | None = None,
-        on_log: LogCallback | None = None,
-        strings: Strings = "str",
-        **options: OptionValue,
+        self, sql: str, params: Params | None = None, **keywords: Unpack[QueryKeywords]
     ) -> Result:
-        result = Result(self._session, sql, params, settings, options, on_progress, on_log, strings)
+        result = Result(self._session, sql, params, keywords)
         await result._run(result._open())
         return result
 
     async def execute(
-        self,
-        sql: str,
-        params: Params | None = None,
-        *,
-        settings: Settings | None = None,
-        on_progress: ProgressCallback | None = None,
-        on_log: LogCallback | None = None,
-        **options: OptionValue,
-    ) -> Progress:
-        result = Result(self._session, sql, params, settings, options, on_progress, on_log)
-        return await result._run(result._drain())
+        self, sql: str, params: Params | None = None, **keywords: Unpack[ExecuteKeywords]
+    ) -> Summary:
+        return await run(self._session, Result(self._session, sql, params, keywords)._drain())
 
     async def insert(
         self,
@@ -183,19 +240,20 @@ class Connection(ConnectionBase):
         columns: Sequence[str] | None = None,
         *,
         database: str | None = None,
-        settings: Settings | None = None,
-        on_progress: ProgressCallback | None = None,
-        **options: OptionValue,
+        **keywords: Unpack[InsertKeywords],
     ) -> int:
-        steps = insert_into_table(
-            self._session, table, data, columns, database, settings, options, on_progress
-        )
-        return await _run(self._session, steps)
+        """It also takes an asynchronous iterable of rows or of frames."""
+        steps = insert_into_table(self._session, table, data, columns, database, keywords, True)
+        return await run(self._session, steps)
 
     async def ping(self) -> None:
-        await _run(self._session, self._session.ping())
+        await run(self._session, self._session.ping())
 
-    async def __aenter__(self) -> "Connection":
+    def close(self) -> Awaitable[None]:
+        self._session.close()
+        return _Done()
+
+    async def __aenter__(self) -> Connection:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -205,17 +263,19 @@ class Connection(ConnectionBase):
 class Pool(PoolBase):
     """Connections for any number of tasks."""
 
-    def __init__(
-        self, url: str | None = None, *, settings: Settings | None = None, **options: OptionValue
-    ) -> None:
-        super().__init__(Options(url, settings, options))
+    def __init__(self, url: str | None = None, **keywords: Unpack[ConnectKeywords]) -> None:
+        super().__init__(connection_options(url, keywords))
 
     @_opens
     async def connection(self) -> Connection:
         """Waits for a connection. Closing it gives it back."""
         return await _open(Session(self._options, 0, self._handle))
 
-    async def __aenter__(self) -> "Pool":
+    def close(self) -> Awaitable[None]:
+        self._handle.close()
+        return _Done()
+
+    async def __aenter__(self) -> Pool:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -223,12 +283,10 @@ class Pool(PoolBase):
 
 
 @_opens
-async def connect(
-    url: str | None = None, *, settings: Settings | None = None, **options: OptionValue
-) -> Connection:
-    return await _open(Session(Options(url, settings, options), 0))
+async def connect(url: str | None = None, **keywords: Unpack[ConnectKeywords]) -> Connection:
+    return await _open(Session(connection_options(url, keywords), 0))
 
 
 async def _open(session: Session) -> Connection:
-    await _run(session, session.connect())
+    await run(session, session.connect())
     return Connection(session)

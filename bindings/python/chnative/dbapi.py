@@ -1,21 +1,22 @@
-"""DB-API 2.0 (PEP 249). Parameters travel apart from the SQL, so no value is ever read as code."""
+"""DB-API 2.0 (PEP 249). The library fills in the markers, so no value is ever read as code."""
 
-import re
+from __future__ import annotations
+
+import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time, timezone
-from itertools import count, islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import chnative
-from chnative import _types
-from chnative._abi import Kind
-from chnative._block import Row
+from chnative import _abi, _types
+from chnative._abi import Kind, lib
 from chnative._blocking import run
-from chnative._infer import infer_type
+from chnative._calls import Steps, T
 from chnative._insert import Insert
-from chnative._options import OptionValue, Settings, sql_query
-from chnative._params import NOT_CODE, placeholders
-from chnative._scalars import REFUSALS
+from chnative._options import marker_names, new_query
+from chnative._result import ResultBase
+from chnative._rows import Row
+from chnative._sources import Items, Rows
 from chnative.errors import (
     DatabaseError,
     DataError,
@@ -27,6 +28,12 @@ from chnative.errors import (
     OperationalError,
     ProgrammingError,
 )
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from chnative._connect_keywords import ConnectKeywords
+    from chnative._keywords import ExecuteKeywords, Params, Settings
 
 __all__ = [
     "BINARY",
@@ -63,15 +70,6 @@ apilevel = "2.0"
 threadsafety = 1
 paramstyle = "pyformat"
 
-Parameters: TypeAlias = Sequence[Any] | Mapping[str, Any]
-
-_MARKER = re.compile(rf"({NOT_CODE})|%%|%(?:\(([^)]+)\))?s\b", re.DOTALL)
-_ONE_MARKER = r"\s*%(?:\([^)]+\))?s\s*"
-_PLAIN_INSERT = re.compile(
-    rf"(\s*INSERT\s+INTO\b[^%]*\bVALUES)\s*(?:\(((?:{_ONE_MARKER},)*{_ONE_MARKER})\)\s*)?(?:;\s*)?",
-    re.IGNORECASE,
-)
-
 
 class Warning(Exception):
     """Required by DB-API 2.0, and never raised."""
@@ -87,7 +85,7 @@ class _TypeObject:
         if not isinstance(other, str):
             return other is self
         try:
-            return _unwrap(_types.parse_type(other))[0].kind in self._kinds
+            return _types.parse_type(other).plain.kind in self._kinds
         except Error:
             return False
 
@@ -129,79 +127,106 @@ class Description(NamedTuple):
 class Connection:
     """Every statement commits by itself. `native` is the chnative.Connection underneath."""
 
+    Warning, Error, InterfaceError, DatabaseError = Warning, Error, InterfaceError, DatabaseError
+    DataError, OperationalError, IntegrityError = DataError, OperationalError, IntegrityError
+    InternalError, ProgrammingError, NotSupportedError = InternalError, ProgrammingError, NotSupportedError
+
     def __init__(self, native: chnative.Connection) -> None:
         self.native = native
-        self._reader: Cursor | None = None
+        self._session = native._session
+        self._streaming: weakref.ref[ResultBase] | None = None
 
-    def cursor(self) -> "Cursor":
+    def cursor(self, *, settings: Settings | None = None, stream: bool = False) -> Cursor:
+        """`settings` go with each of its statements. With `stream`, rows arrive as they are fetched."""
         self._require_open()
-        return Cursor(self)
+        return Cursor(self, settings, stream)
 
     def commit(self) -> None:
         self._require_open()
 
     def rollback(self) -> None:
-        raise NotSupportedError("ClickHouse has committed each statement already")
+        """Has no effect: there is never a transaction to end."""
 
     def close(self) -> None:
-        self._reader = None
-        self.native.close()
+        self._session.close()
 
-    def __enter__(self) -> "Connection":
+    def __enter__(self) -> Connection:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _run(self, steps: Steps[T]) -> T:
+        return run(steps)
+
     def _require_open(self) -> None:
-        if self.native.closed:
+        if self._session.is_closed():
             raise InterfaceError("the connection is closed")
+
+    def _make_idle(self) -> None:
+        """A cursor that is still streaming gets the rest of its rows into memory."""
+        if result := self._streaming and self._streaming():
+            self._run(result._buffer_for_later())
+        self._streaming = None
 
 
 class Cursor:
-    """Rows stream as they are fetched. If another cursor needs the connection, the rest are buffered."""
+    """`execute` runs a statement to its end and keeps its blocks, unless the cursor streams."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, settings: Settings | None, stream: bool) -> None:
         self.connection = connection
+        self.settings = dict(settings or {})
         self.arraysize = 1
         self.rowcount = -1
         self.description: list[Description] | None = None
-        self._result: chnative.Result | None = None
-        self._rows: Iterator[Row] = iter(())
+        #: Of the last statement that `execute` has started.
+        self.query_id: str | None = None
+        self._stream = stream
+        self._result: ResultBase | None = None
         self._fetched = 0
         self._closed = False
 
-    def execute(self, operation: str, parameters: Parameters | None = None) -> "Cursor":
-        insert = _PLAIN_INSERT.fullmatch(operation)
-        if insert and insert[2] and parameters is not None:
-            # In VALUES the server would wrap a number that is too large, and a block is checked.
-            return self.executemany(operation, [parameters])
+    def execute(
+        self, operation: str, parameters: Params | None = None, **keywords: Unpack[ExecuteKeywords]
+    ) -> Cursor:
         self._begin()
-        sql, params = (operation, None) if parameters is None else _bind(operation, parameters)
-        result = self.connection.native.query(sql, params)
-        if result.names:
-            self.description = [_describe(column) for column in result._header.columns]
-            self._result, self._rows, self.connection._reader = result, iter(result), self
+        result = self._start(operation, parameters, self._keywords(keywords))
+        self.connection._run(result._open() if self._stream else result._buffer())
+        if columns := result._header.columns:
+            self._result, self.description = result, list(map(_describe, columns))
+            if self._stream:
+                self.connection._streaming = weakref.ref(result)
+            else:
+                self.rowcount = sum(map(lib.chn_block_rows, result._queue))
         else:
-            self.rowcount = run(result._drain()).written_rows or -1
+            self.connection._run(result._drain())
+            self.rowcount = result._number(_abi.RESULT_WRITTEN_ROWS) or -1
         return self
 
-    def executemany(self, operation: str, seq_of_parameters: Iterable[Parameters]) -> "Cursor":
+    def executemany(
+        self, operation: str, seq_of_parameters: Iterable[Params], **keywords: Unpack[ExecuteKeywords]
+    ) -> Cursor:
         """An INSERT whose VALUES are absent, or nothing but markers, is sent as blocks."""
         self._begin()
-        insert = _PLAIN_INSERT.fullmatch(operation)
-        if not insert:
-            for parameters in seq_of_parameters:
-                self.connection.native.execute(*_bind(operation, parameters))
+        given = self._keywords(keywords)
+        options = {name: value for name, value in given.items() if not name.startswith("on_")}
+        query = new_query(operation, {"markers": "pyformat"} | options)
+        if lib.chn_query_number(query, _abi.QUERY_TAKES_BLOCKS):
+            insert = Insert(self.connection._session, given.get("on_progress"))
+            self.rowcount = self.connection._run(_insert(insert, query, seq_of_parameters))
             return self
-        names = [marker[2] for marker in _MARKER.finditer(insert[2] or "")]
-        rows = ([_named(row, name) for name in names] if any(names) else row for row in seq_of_parameters)
-        self.rowcount = run(
-            Insert(self.connection.native._session, None).run(sql_query(insert[1], None), rows)
-        )
+        inserted = 0
+        for parameters in seq_of_parameters:
+            result = self._start(operation, parameters, given)
+            self.connection._run(result._drain())
+            inserted += result._number(_abi.RESULT_WRITTEN_ROWS)
+        self.rowcount = inserted or -1
         return self
 
     def fetchone(self) -> Row | None:
+        if self._result is not None and (row := next(self._result._rows, None)) is not None:
+            self._fetched += 1
+            return row
         return next(iter(self._fetch(1)), None)
 
     def fetchmany(self, size: int | None = None) -> list[Row]:
@@ -229,119 +254,101 @@ class Cursor:
             raise StopIteration
         return row
 
-    def __enter__(self) -> "Cursor":
+    def __enter__(self) -> Cursor:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
 
     def _require_open(self) -> None:
-        self.connection._require_open()
         if self._closed:
             raise InterfaceError("the cursor is closed")
+        if not self.connection._session.handle:
+            raise InterfaceError("the connection is closed")
 
     def _begin(self) -> None:
         self._require_open()
         self._drop_result()
-        if reader := self.connection._reader:
-            reader._buffer_the_rest()
-        self.description, self.rowcount, self._fetched = None, -1, 0
+        self.description, self.rowcount, self.query_id, self._fetched = None, -1, None, 0
+        self.connection._make_idle()
+
+    def _keywords(self, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        return {**keywords, "settings": {**self.settings, **(keywords.get("settings") or {})}}
+
+    def _start(self, operation: str, parameters: Params | None, keywords: dict[str, Any]) -> ResultBase:
+        if parameters is not None:
+            keywords = {"markers": "pyformat"} | keywords
+        if isinstance(parameters, Mapping):
+            # A mapping may hold more than the statement needs.
+            needed = marker_names(new_query(operation, {"markers": keywords["markers"]}))
+            parameters = {name: parameters[name] for name in needed if name in parameters}
+        result = ResultBase(self.connection._session, operation, parameters, keywords)
+        self.query_id = result.query_id
+        return result
 
     def _drop_result(self) -> None:
-        if self._result:
-            self._result.close()
-        self._result, self._rows = None, iter(())
-        if self.connection._reader is self:
-            self.connection._reader = None
-
-    def _buffer_the_rest(self) -> None:
-        self.connection._reader = None
-        rows: list[Row] = []
-        try:
-            rows += self._rows
-        except Error as error:
-            self._rows = _then_raise(rows, error)
-        else:
-            self._rows = iter(rows)
+        if self._result is not None:
+            self._result._fail()
+        self._result = None
 
     def _fetch(self, size: int | None) -> list[Row]:
         self._require_open()
         if self._result is None:
             raise ProgrammingError("there is no result to fetch from")
         try:
-            rows = list(islice(self._rows, size))
+            rows = self.connection._run(self._result._fetch(size))
+            self._fetched += len(rows)
+            if size is None or len(rows) < size:
+                self.rowcount = self._fetched
+            return rows
         except BaseException:
-            self._drop_result()
+            self._result._fail()
             raise
-        self._fetched += len(rows)
-        if size is None or len(rows) < size:
-            self.rowcount = self._fetched
-        return rows
 
 
-def connect(
-    url: str | None = None, *, settings: Settings | None = None, **options: OptionValue
-) -> Connection:
-    return Connection(chnative.connect(url, settings=settings, **options))
+def connect(url: str | None = None, **keywords: Unpack[ConnectKeywords]) -> Connection:
+    return Connection(chnative.connect(url, **keywords))
 
 
-def _then_raise(rows: list[Row], error: Error) -> Iterator[Row]:
-    yield from rows
-    raise error
+class _Bound(Sequence[Any]):
+    """Sets of parameters in memory, as the rows that they make."""
+
+    def __init__(self, sets: Sequence[Any], names: list[str]) -> None:
+        self._sets, self._names = sets, names
+
+    def __len__(self) -> int:
+        return len(self._sets)
+
+    def __getitem__(self, index: Any) -> Any:
+        return _row_of(self._names, self._sets[index])
+
+    def __iter__(self) -> Iterator[Any]:
+        return (_row_of(self._names, parameters) for parameters in self._sets)
 
 
-def _unwrap(type_: _types.Type) -> tuple[_types.Type, bool]:
-    if type_.kind == Kind.LOW_CARDINALITY:
-        [type_] = type_.children
-    if type_.kind == Kind.NULLABLE:
-        return type_.children[0], True
-    return type_, type_.kind in (Kind.VARIANT, Kind.DYNAMIC)
+def _row_of(names: list[str], parameters: Any) -> Any:
+    if names[0].isdigit():
+        # A marker takes a named tuple's field by its place.
+        return tuple(parameters) if isinstance(parameters, tuple) else parameters
+    if not isinstance(parameters, Mapping):
+        raise ProgrammingError("%(name)s takes a mapping of parameters, and %s a sequence")
+    try:
+        return [parameters[name] for name in names]
+    except KeyError as error:
+        raise ProgrammingError(f"the parameter {error} is missing") from None
+
+
+def _insert(insert: Insert, query: Any, sets: Iterable[Any]) -> Steps[int]:
+    if names := marker_names(query):
+        sets = _Bound(sets, names) if isinstance(sets, Sequence) else (_row_of(names, row) for row in sets)
+    items = Items(sets)
+    yield from items.look()
+    return (yield from insert.run(query, Rows(items, [])))
 
 
 def _describe(column: chnative.Column) -> Description:
-    plain, nullable = _unwrap(column._type)
+    plain = column._type.plain
     precision, scale = (plain.precision, plain.scale) if plain.kind == Kind.DECIMAL else (None, None)
-    return Description(column.name, column.type, None, plain.width or None, precision, scale, nullable)
-
-
-def _named(parameters: Parameters, name: str | None) -> Any:
-    if name is None or not isinstance(parameters, Mapping):
-        raise ProgrammingError("%(name)s takes a mapping of parameters, and %s a sequence")
-    if name not in parameters:
-        raise ProgrammingError(f"the parameter {name!r} is missing")
-    return parameters[name]
-
-
-def _bind(operation: str, parameters: Parameters) -> tuple[str, dict[str, Any]]:
-    """Turns each marker into a placeholder of the server's, with the type that suits its value."""
-    if isinstance(parameters, str | bytes):
-        raise ProgrammingError("parameters are a sequence or a mapping, not one string")
-    # A mapping serves the server's own placeholders too.
-    named = parameters.items() if isinstance(parameters, Mapping) else ()
-    declared = placeholders(operation)
-    params = {name: value for name, value in named if name in declared}
-    positional = [] if isinstance(parameters, Mapping) else list(parameters)
-    numbers = count()
-
-    def placeholder(marker: re.Match[str]) -> str:
-        if marker[1] or marker[0] == "%%":
-            return marker[0].replace("%%", "%")
-        number = next(numbers)
-        if marker[2] or isinstance(parameters, Mapping):
-            value = _named(parameters, marker[2])
-        else:
-            value = positional[number] if number < len(positional) else None
-        if value is None:
-            return "NULL"
-        params[f"dbapi_{number}"] = value
-        try:
-            return f"{{dbapi_{number}:{infer_type(value, documents=False)}}}"
-        except REFUSALS as error:
-            raise DataError(
-                f"parameter {marker[2] or number!r}: {str(error) or 'it is out of range'}"
-            ) from None
-
-    sql = _MARKER.sub(placeholder, operation)
-    if not isinstance(parameters, Mapping) and (markers := next(numbers)) != len(positional):
-        raise ProgrammingError(f"the SQL has {markers} markers, but there are {len(positional)} parameters")
-    return sql, params
+    return Description(
+        column.name, column.type, None, plain.width or None, precision, scale, column._type.nullable
+    )

@@ -1,4 +1,3 @@
-import importlib
 import os
 import subprocess
 import sys
@@ -7,10 +6,8 @@ import uuid
 
 import pytest
 
-# Importing `support` loads the staged library, which the package then finds by its soname.
-from support import PREFIX, ROOT
-
-chnative = importlib.import_module("chnative")
+import chnative
+from support import PREFIX
 
 # Neither ends by itself within a test. The first sends no row; the second sends one now and then.
 SILENT = "SELECT sum(sleepEachRow(0.05)) FROM numbers(2400) SETTINGS max_block_size = 1"
@@ -19,6 +16,14 @@ FAILS_LATE = (
     "SELECT number + throwIf(number = 500000, 'late failure') AS n FROM system.numbers "
     "SETTINGS max_block_size = 10000"
 )
+ANY_TYPE = {
+    "allow_suspicious_low_cardinality_types": 1,
+    "allow_suspicious_variant_types": 1,
+    "allow_suspicious_fixed_string_types": 1,
+    "enable_time_time64_type": 1,
+    "enable_nullable_tuple_type": 1,
+    "flatten_nested": 0,
+}
 
 
 @pytest.fixture
@@ -56,8 +61,8 @@ def watched(server):
 
 
 def start_python(source, *arguments, **options):
-    """Runs a script against the source tree's package and the staged library."""
-    paths = {"PYTHONPATH": str(ROOT / "bindings" / "python"), "LD_LIBRARY_PATH": str(PREFIX / "lib")}
+    """Runs a script against the installed package."""
+    paths = {"PYTHONPATH": str(PREFIX / "lib" / "python")}
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     command = [sys.executable, "-u", "-c", source, *arguments]
     return subprocess.Popen(command, env=os.environ | paths, text=True, **pipes, **options)

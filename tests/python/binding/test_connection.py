@@ -10,8 +10,9 @@ import pytest
 
 import chnative
 from binding.conftest import FAILS_LATE, SILENT, TRICKLE, start_python, wait_for
-from chnative._rows import BLOCK_ROWS
 from servers import OLDEST, Server
+
+BLOCK_ROWS = 65_536
 
 
 def is_usable(conn):
@@ -38,12 +39,12 @@ def test_insert_and_query_on_every_engine(any_db):
 
 def test_the_shapes_of_data_to_insert(conn, db):
     conn.execute("CREATE TABLE `a.b` (n UInt8, `s``` String DEFAULT 'none') ENGINE = Memory")
-    conn.insert("a.b", [[1, "list"], {"s`": "dict", "n": 2}])
+    conn.insert("`a.b`", [[1, "list"], {"s`": "dict", "n": 2}])
     conn.insert("a.b", [{"n": 3}], database=db.database)
-    conn.insert("a.b", [("named", 4)], ["s`", "n"])
-    conn.insert("a.b", {"n": [5], "s`": ["columns"]})
-    conn.insert("a.b", conn.query("SELECT 6 AS n").read_all())
-    conn.insert("a.b", [])
+    conn.insert("`a.b`", [("named", 4)], ["s`", "n"])
+    conn.insert("`a.b`", {"n": [5], "s`": ["columns"]})
+    conn.insert("`a.b`", conn.query("SELECT 6 AS n").read_all())
+    conn.insert("`a.b`", [])
     assert (
         db.sql("SELECT * FROM `a.b` ORDER BY n") == "1\tlist\n2\tdict\n3\tnone\n4\tnamed\n5\tcolumns\n6\tnone"
     )
@@ -54,8 +55,8 @@ def test_the_shapes_of_data_to_insert(conn, db):
     [
         ([(1, "a"), (1,)], "row 1 has 1 values, but the insert has 2 columns"),
         ([(1, "a"), "ab"], "row 1 is of type str"),
-        ([{"n": 1, "s": ""}, {"n": 1}], "row 1, column 's': the row has no such key"),
-        ([{"n": 1}, {"n": 1, "s": ""}], "row 1, column 's': the insert has no such column"),
+        ([{"n": 1, "s": ""}, {"n": 1}], "row 1, column 's': .*the row has no key 's'"),
+        (iter([{"n": 1}, {"n": 1, "s": ""}]), "row 1, column 's': the insert has no such column"),
         ({"n": [1], "s": []}, "differ in length"),
         ({"n": 1, "s": "a"}, "put a single row in a list"),
     ],
@@ -67,13 +68,13 @@ def test_misshapen_rows(conn, data, message):
     assert conn.query("SELECT count() FROM t").fetchone() == (0,)
 
 
-@pytest.mark.parametrize("bad", [None, "{"], ids=["found by the package", "found by the library"])
+@pytest.mark.parametrize("bad", [object(), "{"], ids=["found by the package", "found by the library"])
 def test_a_bad_value_in_a_later_block_aborts_the_insert(conn, bad):
     conn.execute("CREATE TABLE t (j JSON) ENGINE = Null")
     with pytest.raises(
         chnative.DataError, match=f"row {BLOCK_ROWS + 1}, column .j.*may have been stored"
     ) as caught:
-        conn.insert("t", [("{}",)] * (BLOCK_ROWS + 1) + [(bad,)])
+        conn.insert("t", iter([("{}",)] * (BLOCK_ROWS + 1) + [(bad,)]))
     assert not caught.value.retry_safe and not caught.value.connection_alive
 
 

@@ -26,7 +26,7 @@ def test_fetching(cursor):
     ]
     assert cursor.description[1][1] == dbapi.NUMBER != cursor.description[0][0]
     assert cursor.description[1][1] != dbapi.STRING
-    assert (cursor.fetchone(), cursor.rowcount) == ((0, Decimal("1.5")), -1)
+    assert (cursor.fetchone(), cursor.rowcount) == ((0, Decimal("1.5")), 6)
     cursor.arraysize = 2
     assert [len(cursor.fetchmany()), len(cursor.fetchmany(1)), next(cursor)[0], len(cursor.fetchall())] == [
         2,
@@ -79,8 +79,13 @@ def test_inserting(cursor, db):
     assert db.sql("SELECT * FROM t ORDER BY n") == "1\ta\n2\tb\n3\tc\n4\td\n5\te\n6\tf\\'"
 
 
-def test_cursors_take_turns(cursor):
-    other = cursor.connection.cursor()
+def test_a_statement_that_fails_late_fails_at_once(cursor):
+    with pytest.raises(dbapi.DataError, match="late failure"):
+        cursor.execute(FAILS_LATE)
+
+
+def test_streaming_cursors_take_turns(cursor):
+    cursor, other = (cursor.connection.cursor(stream=True) for _ in range(2))
     cursor.execute("SELECT number FROM numbers(5) SETTINGS max_block_size = 2").fetchone()
     other.execute(FAILS_LATE)
     assert cursor.fetchall() == [(1,), (2,), (3,), (4,)]
@@ -95,8 +100,7 @@ def test_closed_handles_refuse(cursor):
     cursor.close()
     with pytest.raises(dbapi.InterfaceError, match="cursor is closed"):
         cursor.execute("SELECT 1")
-    with pytest.raises(dbapi.NotSupportedError):
-        other.connection.rollback()
+    other.connection.rollback()
     other.connection.close()
     for action in (other.fetchall, other.connection.cursor, other.connection.commit):
         with pytest.raises(dbapi.InterfaceError, match="connection is closed"):

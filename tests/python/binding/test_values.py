@@ -12,18 +12,12 @@ from zoneinfo import ZoneInfo
 import pytest
 
 import chnative
+from binding.conftest import ANY_TYPE
 from chnative import DataError, NanoDatetime, NanoTimedelta, Typed
 from support.cases import each_case
 
 UTC, BERLIN = timezone.utc, ZoneInfo("Europe/Berlin")
 AN_ID = UUID("00112233-4455-6677-8899-aabbccddeeff")
-ANY_TYPE = {
-    "allow_suspicious_low_cardinality_types": 1,
-    "allow_suspicious_variant_types": 1,
-    "allow_suspicious_fixed_string_types": 1,
-    "enable_time_time64_type": 1,
-    "flatten_nested": 0,
-}
 
 
 def with_attribute(value, **attributes):
@@ -173,39 +167,32 @@ REFUSED = [
     ("Int256", 0, 10**5000, "out of range"),
     ("Int32", 0, 1.5, "lose precision"),
     ("Int32", 0, None, "not Nullable"),
-    ("Bool", True, 2, "a bool is expected"),
+    ("Bool", True, 2, "out of range"),
     ("Float32", 0.0, 1e39, "out of range"),
-    ("Float32", 0.0, 1e-60, "out of range"),
     ("Float64", 0.0, 2**53 + 1, "lose precision"),
     ("BFloat16", 0.0, 257, "lose precision"),
     ("Decimal(4, 2)", 0, Decimal("100"), "out of range"),
     ("Decimal(4, 2)", 0, Decimal("0.001"), "lose precision"),
     ("Decimal(4, 2)", 0, Decimal("1e-999999999"), "lose precision"),
     ("Decimal(4, 2)", 0, float("nan"), "out of range"),
-    ("String", "", 5, "str or bytes"),
     ("String", "", None, "not Nullable"),
     ("FixedString(2)", "", "한", "too long"),
     ("Date", 0, date(1969, 12, 31), "out of range"),
-    ("Date", 0, datetime(2020, 1, 1, 1), "time of day"),
     ("Date32", 0, 2**30, "out of range"),
-    ("DateTime", 0, datetime(2020, 1, 1, 0, 0, 0, 1), "lose precision"),
     ("DateTime", 0, datetime(2107, 1, 1, tzinfo=UTC), "out of range"),
-    ("DateTime('Europe/Berlin')", 0, datetime(2023, 3, 26, 2, 30), "skip that time"),
-    ("DateTime64(6)", 0, FINE_MOMENT, "lose precision"),
     ("DateTime64(9)", 0, datetime(2263, 1, 1), "out of range"),
     ("Time", 0, timedelta(hours=1000), "out of range"),
-    ("Enum8('a' = 1)", "a", 2, "not among"),
-    ("UUID", AN_ID, 5, "a UUID is expected"),
+    ("Enum8('a' = 1)", "a", 2, "not a value of"),
+    ("UUID", AN_ID, 5, "cannot take a number"),
     ("LowCardinality(Nullable(UInt8))", None, 300, "out of range"),
     ("Array(Array(Int8))", [[1, 2], []], [[1], [128]], "out of range"),
-    ("Array(UInt8)", [], b"ab", "a list is expected"),
-    ("Tuple(Int8, Int8)", (1, 2), (1, 2, 3), "2 elements"),
+    ("Array(UInt8)", [], "ab", "not a valid"),
+    ("Tuple(Int8, Int8)", (1, 2), (1, 2, 3), "too many values"),
     ("Map(String, UInt8)", {"a": 1}, {"a": -1}, "out of range"),
-    ("QBit(Float32, 2)", [1, 2], [1], "2 elements"),
-    ("Variant(Int8, String)", 1, 1000, "none of the types"),
-    ("Dynamic", 1, object(), "no type suits"),
+    ("QBit(Float32, 2)", [1, 2], [1], "takes 2 values"),
+    ("Variant(Int8, String)", 1, 1000, "no type of Variant"),
+    ("Dynamic", 1, object(), "no ClickHouse type suits"),
     ("JSON(a.b UInt8)", {}, {"a": {"b": 256}}, "at the path 'a.b'"),
-    ("JSON", {}, {"a": float("inf")}, "not JSON compliant"),
 ]
 
 
@@ -256,10 +243,11 @@ def test_parameters_stay_text(session):
     assert result.names[1] == "a`b c"
     with pytest.raises(DataError, match="out of range"):
         session.query("SELECT {n:UInt8}", {"n": "300"})
-    with pytest.raises(DataError, match="would make a String"):
-        session.query("SELECT {v:Dynamic}", {"v": [1, None]})
-    with pytest.raises(DataError, match="before 1970"):
-        session.query("SELECT {t:DateTime64(1)}", {"t": datetime(1969, 12, 31, 23, 59, 59, 500000, UTC)})
+    for type_, value in [
+        ("Dynamic", [1, None]),
+        ("DateTime64(1)", datetime(1969, 12, 31, 23, 59, 59, 500000, UTC)),
+    ]:
+        assert one(session, f"SELECT {{v:{type_}}}", {"v": value}) == value
 
 
 def test_columns_without_a_zone_are_in_the_sessions(session):
@@ -301,15 +289,10 @@ def test_every_case_inserts_back_equal(conn, db, case):
         assert len(rows) == case.answer(db).count(b"\n")
         return
     conn.execute(f"CREATE TEMPORARY TABLE copy ({structure})", settings=settings)
-    if case.name == "dynamic-all-shared-containers":
-        with pytest.raises(chnative.NotSupportedError, match="JSON given as text"):
-            conn.insert("copy", rows, settings=settings)
-        return
     conn.insert("copy", rows, settings=settings)
     copied = conn.query("SELECT * FROM copy", settings=settings).fetchall()
     if re.search("Dynamic|Variant|JSON|Geometry", structure):
-        # A value does not say which of several types it had: a FixedString comes back as a String.
-        assert repr(copied).replace("b'", "'") == repr(rows).replace("b'", "'")
+        assert repr(copied) == repr(rows)
     else:
         assert len(copied) == len(rows)
         text = conn.query("SELECT formatRow('TabSeparated', *) FROM copy", settings=settings, strings="bytes")

@@ -65,7 +65,11 @@ def test_pip_install(repository, source, server, tmp_path):
     package = {
         f"chnative/{path.name}" for path in (ROOT / "bindings/python/chnative").iterdir() if path.is_file()
     }
-    assert {name for name in installed if ".dist-info/" not in name} == {*package, "chnative/libchnative.so"}
+    assert {name for name in installed if ".dist-info/" not in name} == {
+        *package,
+        "chnative/libchnative.so",
+        "chnative/_native.abi3.so",
+    }
     assert "chnative/py.typed" in package
 
     # With -I -S, no other package can be imported.
