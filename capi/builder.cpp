@@ -3,6 +3,7 @@
 #include "handles.hpp"
 
 #include "types/parse.hpp"
+#include "values/cell.hpp"
 
 #include <chnative/builder.h>
 
@@ -136,6 +137,13 @@ chn_status chn_builder_put_uuid(chn_builder *builder, const void *bytes, chn_err
 
 chn_status chn_builder_put_raw(chn_builder *builder, const void *bytes, size_t size, chn_error **error) {
     return put_bytes(builder, bytes, size, Value::Kind::raw, error);
+}
+
+chn_status chn_builder_put_cell(chn_builder *builder, const chn_column *column, size_t row,
+                                chn_error **error) {
+    return row_step(builder, error, [=](RowWriter &writer) {
+        writer.put(checked_cell_value(required(from_handle(column), "column"), row));
+    });
 }
 
 chn_status chn_builder_put_time(chn_builder *builder, int64_t count, chn_unit unit, int32_t nanoseconds,

@@ -1,6 +1,6 @@
 # What a C or C++ program needs beside the shared library: headers, the static library, and files that find them.
 install_subdir('../include/chnative', install_dir: get_option('includedir'))
-install_headers('../bindings/cpp/chnative/chnative.hpp', subdir: 'chnative')
+install_subdir('../bindings/cpp/chnative', install_dir: get_option('includedir'))
 
 libchnative_static = static_library(
   'chnative',

@@ -59,7 +59,8 @@ chn_status chn_builder_put_number(chn_builder *builder, const char *digits, size
 chn_status chn_builder_put_text(chn_builder *builder, const char *text, size_t size, chn_error **error);
 
 /* Binary data: a string or an aggregate function's state; a UUID or an address in network order; a number of
- * 16 or 32 bytes in little-endian order. For other types and sizes it is text. */
+ * 16 or 32 bytes in little-endian order; the elements of an Array of integers. For other types and sizes it
+ * is text. */
 chn_status chn_builder_put_bytes(chn_builder *builder, const void *bytes, size_t size, chn_error **error);
 
 /* The 16 bytes of a UUID in the order of its text (RFC 9562). */
@@ -78,6 +79,11 @@ chn_status chn_builder_put_duration(chn_builder *builder, int64_t count, chn_uni
 /* A value as it lies in a FIXED or STRING column, such as an Int256 or an aggregate function's state. */
 chn_status chn_builder_put_raw(chn_builder *builder, const void *bytes, size_t size, chn_error **error);
 
+/* A cell of any block, with its own type, which a Variant or a Dynamic keeps and other columns convert from.
+ */
+chn_status chn_builder_put_cell(chn_builder *builder, const chn_column *column, size_t row,
+                                chn_error **error);
+
 /* Opens an Array, Tuple, Map (key, value, key, value), QBit or JSON object; chn_builder_close ends it. */
 chn_status chn_builder_open(chn_builder *builder, chn_error **error);
 chn_status chn_builder_close(chn_builder *builder, chn_error **error);
@@ -90,8 +96,8 @@ enum {
     CHN_SHAPE_MAP = 4     /* key, value, key, value: for a Map, a JSON or a Tuple with names */
 };
 
-/* Opens a value by what it is to the caller, who need not know the column's type. It is converted, and may
- * fail, at its chn_builder_close. */
+/* Opens a value by what it is to the caller, who need not know the column's type. It may be converted, and
+ * fail, as late as its chn_builder_close. */
 chn_status chn_builder_open_shape(chn_builder *builder, chn_shape shape, chn_error **error);
 
 /* Inside a JSON object that chn_builder_open began: the dotted path of the next value. */

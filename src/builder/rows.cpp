@@ -17,6 +17,12 @@ bool is_container(const Type &type) {
     return type.is(Family::list, Family::tuple, Family::map, Family::json);
 }
 
+bool has_shape(const Type &type, chn_shape shape) {
+    return (shape == CHN_SHAPE_LIST && type.is(Family::list)) ||
+           (shape == CHN_SHAPE_TUPLE && type.is(Family::tuple)) ||
+           (shape == CHN_SHAPE_MAP && type.is(Family::map));
+}
+
 // Where an open container's next value goes once an element is whole.
 Slot *first_element(Slot &container) {
     if (container.layout == CHN_LAYOUT_OBJECT || container.children.empty()) return nullptr;
@@ -167,6 +173,9 @@ void RowWriter::open_shape(chn_shape shape) {
     constexpr Kind kinds[] = {Kind::list, Kind::tuple, Kind::record, Kind::map};
     if (shape < CHN_SHAPE_LIST || shape > CHN_SHAPE_MAP)
         fail(CHN_ERR_MISUSE, "the shape ", shape, " is not one of the CHN_SHAPE_ constants");
+    // A value that has its slot's own shape needs no converting, and recording it would cost far more.
+    if (next_ != nullptr && next_->layout != CHN_LAYOUT_NULLABLE && has_shape(*next_->stored, shape))
+        return open_slot(*next_);
     begin_recording();
     recorder_.open(kinds[shape - CHN_SHAPE_LIST]);
 }
@@ -186,6 +195,8 @@ void RowWriter::choose(std::string_view type_text) {
     if (variant != nullptr) {
         const size_t child = variant->find_child(type_text);
         if (child != KeyIndex::absent) return enter_variant(*variant, child);
+    } else if (next_ != nullptr && next_->stored->unwrapped().name() == type_text) {
+        return;
     }
     constexpr size_t most_spellings = 1024;
     auto known = spellings_.find(text_.assign(type_text));

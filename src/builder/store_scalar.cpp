@@ -94,6 +94,12 @@ void RowWriter::store_text(Slot &slot, std::string_view text) {
 
 void RowWriter::store_bytes(Slot &slot, std::string_view bytes) {
     const Type &type = *slot.value_slot().stored;
+    // Many languages have one type for binary data and for a list of small numbers.
+    if (type.kind == CHN_KIND_ARRAY && type.children[0]->unwrapped().is(Family::integer)) {
+        open_slot(slot);
+        for (const uint8_t byte : as_bytes(bytes)) put_uint(byte);
+        return close_slot();
+    }
     if (type.layout != CHN_LAYOUT_FIXED || type.is(Family::string, Family::list))
         return store_text(slot, bytes);
     store_fixed(slot, "bytes", [&](const Type &fixed, uint8_t *to) {

@@ -183,6 +183,10 @@ Value cell_value(const Column &column, size_t row) {
     return value;
 }
 
+Value checked_cell_value(const Column &column, size_t row) {
+    return checked_cell(column, row).column != nullptr ? cell_value(column, row) : Value();
+}
+
 std::optional<int64_t> cell_int(const Column &column, size_t row) {
     return cell_as<int64_t>(CHN_KIND_INT64, column, row);
 }

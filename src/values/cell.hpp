@@ -12,6 +12,8 @@ namespace chn {
 
 // With its type, and those of all its parts, so that it can go into any other column.
 Value cell_value(const Column &column, size_t row);
+// The same for a row that a caller names, and that may not exist.
+Value checked_cell_value(const Column &column, size_t row);
 
 std::optional<int64_t> cell_int(const Column &column, size_t row);
 std::optional<uint64_t> cell_uint(const Column &column, size_t row);

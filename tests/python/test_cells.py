@@ -139,3 +139,29 @@ def test_a_selection_of_columns_knows_their_session(server):
     assert selected.column_count() == 3
     assert [chn.cell_int(selected.column(i), 0) for i in range(3)] == [0, 1, 0]
     assert selected.column(0).time_zone() == "Asia/Tokyo"
+
+
+def test_a_cell_is_put_with_its_own_type(server):
+    builder = new_builder(kept="Dynamic", converted="String", small="UInt8")
+    day, large = only_cell(server, "toDate('2024-05-01')"), only_cell(server, "300")
+    with fails(chn.ERR_MISUSE, "row"):
+        builder.put_cell(day, 1)
+    builder.put_cell(day, 0)
+    builder.put_cell(day, 0)
+    with fails(chn.ERR_VALUE, "300"):
+        builder.put_cell(large, 0)
+    for column in (day, day, only_cell(server, "toNullable(7.0)")):
+        builder.put_cell(column, 0)
+    builder.end_row()
+    block = builder.finish()
+    assert [chn.cell_text(block.column(i), 0) for i in range(3)] == ["2024-05-01", "2024-05-01", "7"]
+    assert chn.cell_int(block.column(0), 0) == 19_844
+
+
+def test_bytes_are_the_elements_of_an_array_of_integers():
+    builder = new_builder(c="Array(Int8)")
+    with fails(chn.ERR_VALUE, "255"):
+        builder.put_bytes(b"\xff")
+    builder.put_bytes(b"[]")
+    builder.end_row()
+    assert chn.cell_text(builder.finish().column(0), 0) == "[91,93]"

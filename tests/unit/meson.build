@@ -4,6 +4,7 @@ unit_sources = files(
   'conversation.cpp',
   'blocks_test.cpp',
   'cpp_binding_test.cpp',
+  'cpp_values_test.cpp',
   'environment_test.cpp',
   'frames_test.cpp',
   'lz4_test.cpp',

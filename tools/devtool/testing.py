@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from devtool import aarch64, bindings, coverage, debian, fuzz, provision
 from devtool.builds import ASAN, ASAN_FLAGS, COVERAGE, MAIN, TSAN, UNIT_TESTS, Build, against
-from devtool.shell import CORES, DevError, run
+from devtool.shell import CORES, ROOT, DevError, run
 from devtool.tally import Tally
 from servers import standard_servers
 
@@ -30,7 +30,7 @@ def unit(arguments: list[str]) -> int:
     flags = [word if word.startswith("--") else f"--gtest_filter={word}" for word in arguments]
     with standard_servers() as addresses:
         return subprocess.call(
-            [MAIN.folder / UNIT_TESTS, "--gtest_brief=1", *flags], env=os.environ | addresses
+            [MAIN.folder / UNIT_TESTS, "--gtest_brief=1", *flags], env=os.environ | addresses, cwd=ROOT
         )
 
 

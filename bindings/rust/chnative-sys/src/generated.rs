@@ -324,6 +324,7 @@ unsafe extern "C" {
     pub fn chn_builder_put_time(builder: *mut chn_builder, count: i64, unit: chn_unit, nanoseconds: i32, utc_offset: i32, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_builder_put_duration(builder: *mut chn_builder, count: i64, unit: chn_unit, nanoseconds: i32, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_builder_put_raw(builder: *mut chn_builder, bytes: *const c_void, size: usize, error: *mut *mut chn_error) -> chn_status;
+    pub fn chn_builder_put_cell(builder: *mut chn_builder, column: *const chn_column, row: usize, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_builder_open(builder: *mut chn_builder, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_builder_close(builder: *mut chn_builder, error: *mut *mut chn_error) -> chn_status;
     pub fn chn_builder_open_shape(builder: *mut chn_builder, shape: chn_shape, error: *mut *mut chn_error) -> chn_status;

@@ -44,7 +44,7 @@ impl Block {
         make(|block, error| unsafe {
             sys::chn_block_import_arrow(header, schema_in, array_in, 0, block, error)
         })
-        .map(Self)
+        .map(Self::new)
     }
 }
 

@@ -3,31 +3,11 @@ use std::marker::PhantomData;
 use std::ptr::{self, NonNull};
 
 use crate::column::check_meaning;
-use crate::handle::{Handle, check, make};
-use crate::{Block, Result, Value, sys};
+use crate::handle::{Handle, borrowed, check, make};
+use crate::{Block, Cell, CellWriter, Result, ToCell, Type, Value, sys};
 
 /// Builds blocks with no connection: from whole buffers, which is fastest, or row by row.
 pub struct Builder(Handle<sys::chn_builder>);
-
-/// A value in a row. Every conversion to the column's type is checked.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Cell<'a> {
-    /// NULL.
-    Null,
-    /// A number, or the days or ticks of a date or time.
-    Int(i64),
-    /// The same, unsigned.
-    UInt(u64),
-    /// A float.
-    Float(f64),
-    /// A string, an Enum's label, a JSON document, or the usual text of a number, date, UUID or address.
-    Text(&'a str),
-    /// A value as it lies in its column.
-    Bytes(&'a [u8]),
-    /// An Array, a Tuple, or a Map as key, value, key, value.
-    List(&'a [Cell<'a>]),
-}
 
 // SAFETY, for every call below: the builder is live, and the library copies what it is not lent.
 impl Builder {
@@ -70,33 +50,39 @@ impl Builder {
 
     /// Adds one value to each column. A row that fails is taken back, and its error names the column.
     pub fn push_row(&mut self, row: &[Cell<'_>]) -> Result<()> {
-        row.iter().try_for_each(|cell| self.put(cell))?;
-        check(|error| unsafe { sys::chn_builder_end_row(self.0.as_ptr(), error) })
+        self.push_with(|writer| row.iter().try_for_each(|cell| cell.to_cell(writer)))
     }
 
     /// Validates what was given and hands it over. The builder is then empty, with the same columns.
     pub fn finish(&mut self) -> Result<Block> {
-        make(|block, error| unsafe { sys::chn_builder_finish(self.0.as_ptr(), block, error) }).map(Block)
+        make(|block, error| unsafe { sys::chn_builder_finish(self.0.as_ptr(), block, error) }).map(Block::new)
     }
 
-    fn put(&mut self, cell: &Cell<'_>) -> Result<()> {
-        let builder = self.0.as_ptr();
-        check(|error| unsafe {
-            match *cell {
-                Cell::Null => sys::chn_builder_put_null(builder, error),
-                Cell::Int(value) => sys::chn_builder_put_int(builder, value, error),
-                Cell::UInt(value) => sys::chn_builder_put_uint(builder, value, error),
-                Cell::Float(value) => sys::chn_builder_put_double(builder, value, error),
-                Cell::Text(text) => {
-                    sys::chn_builder_put_text(builder, text.as_ptr().cast(), text.len(), error)
-                }
-                Cell::Bytes(raw) => sys::chn_builder_put_raw(builder, raw.as_ptr().cast(), raw.len(), error),
-                Cell::List(_) => sys::chn_builder_open(builder, error),
-            }
-        })?;
-        let Cell::List(elements) = cell else { return Ok(()) };
-        elements.iter().try_for_each(|element| self.put(element))?;
-        check(|error| unsafe { sys::chn_builder_close(builder, error) })
+    /// Whether a streamed insert should now send what the builder holds, by its rows, bytes and age.
+    #[inline]
+    pub fn is_due(&self) -> bool {
+        (unsafe { sys::chn_builder_rows(self.as_ptr()) }) >= 1 << 20 || self.bytes() >= 16 << 20
+    }
+
+    /// Drops all rows. Errors count the next from `first_row`.
+    pub(crate) fn restart(&mut self, first_row: u64) {
+        unsafe {
+            sys::chn_builder_reset(self.as_ptr());
+            sys::chn_builder_set_first_row(self.as_ptr(), first_row);
+        }
+    }
+
+    #[inline]
+    fn as_ptr(&self) -> *mut sys::chn_builder {
+        self.0.as_ptr()
+    }
+
+    /// Adds the row that `put` writes, or takes it back.
+    #[inline]
+    pub(crate) fn push_with(&mut self, put: impl FnOnce(&mut CellWriter<'_>) -> Result<()>) -> Result<()> {
+        put(&mut unsafe { CellWriter::new(self.as_ptr()) })
+            .inspect_err(|_| unsafe { sys::chn_builder_cancel_row(self.as_ptr()) })?;
+        check(|error| unsafe { sys::chn_builder_end_row(self.as_ptr(), error) })
     }
 }
 
@@ -117,20 +103,24 @@ impl Slot<'_> {
         Slot::new(unsafe { sys::chn_slot_child(self.0.as_ptr(), index) }, index)
     }
 
-    /// Copies the values, string bytes, null map, dictionary indexes or discriminators.
+    /// Copies the values, string bytes, null map, dictionary indexes or discriminators. A UUID's bytes are in
+    /// the order of its text.
     pub fn set_values<T: Value>(&mut self, values: &[T]) -> Result<()> {
-        unsafe { check_meaning::<T>(sys::chn_slot_type(self.0.as_ptr())) }?;
+        check_meaning::<T>(self.data_type())?;
+        if self.takes_uuids::<T>() {
+            return self.set_uuids(unsafe { borrowed(values.as_ptr().cast(), values.len()) });
+        }
         self.set(values, None, ptr::null_mut())
     }
 
     /// The same with no copy: the block keeps the vector.
     pub fn give_values<T: Value>(&mut self, values: Vec<T>) -> Result<()> {
-        unsafe extern "C" fn release<T>(owner: *mut c_void) {
-            drop(unsafe { Box::from_raw(owner.cast::<Vec<T>>()) });
+        if self.takes_uuids::<T>() {
+            return self.set_values(&values);
         }
-        unsafe { check_meaning::<T>(sys::chn_slot_type(self.0.as_ptr())) }?;
+        check_meaning::<T>(self.data_type())?;
         let items = ptr::slice_from_raw_parts(values.as_ptr(), values.len());
-        self.set(items, Some(release::<T>), Box::into_raw(Box::new(values)).cast())
+        self.set(items, Some(release::<Vec<T>>), Box::into_raw(Box::new(values)).cast())
     }
 
     /// Copies the offsets of strings or arrays: one more than there are rows, the first 0.
@@ -153,10 +143,37 @@ impl Slot<'_> {
         self.give_values(bytes)
     }
 
+    pub(crate) fn as_ptr(&self) -> *mut sys::chn_slot {
+        self.0.as_ptr()
+    }
+
+    pub(crate) fn data_type(&self) -> Type<'_> {
+        unsafe { Type::new(sys::chn_slot_type(self.0.as_ptr())) }.expect("a slot has a type")
+    }
+
+    fn takes_uuids<T>(&self) -> bool {
+        let slot_type = self.data_type();
+        size_of::<T>() == 16
+            && slot_type.number(sys::CHN_TYPE_WIDTH) == 16
+            && slot_type.unwrapped().kind() == sys::CHN_KIND_UUID
+    }
+
+    fn set_uuids(&mut self, uuids: &[[u8; 16]]) -> Result<()> {
+        let mut builder = Builder::new([("uuid", "UUID")])?;
+        uuids.iter().try_for_each(|uuid| builder.push_with(|writer| writer.uuid(uuid)))?;
+        let block = builder.finish()?;
+        check(|error| unsafe { sys::chn_slot_set_column(self.0.as_ptr(), block.0.as_ptr(), 0, error) })
+    }
+
     fn set<T>(&mut self, items: *const [T], release: sys::chn_release_fn, owner: *mut c_void) -> Result<()> {
         check(|error| unsafe {
             let (slot, width) = (self.0.as_ptr(), size_of::<T>());
             sys::chn_slot_set_values(slot, items.cast(), items.len(), width, release, owner, error)
         })
     }
+}
+
+/// Frees the `Box<T>` that the library was given.
+pub(crate) unsafe extern "C" fn release<T>(owner: *mut c_void) {
+    drop(unsafe { Box::from_raw(owner.cast::<T>()) });
 }

@@ -4,11 +4,15 @@ use std::ffi::c_void;
 use std::ptr;
 
 use crate::handle::{borrowed, check, sized_text};
-use crate::{Error, Result, sys};
+use crate::{Block, CellRef, Error, FromCell, Result, Type, sys};
 
 /// A column of a block. Its accessors lend whole buffers, and each fails on a column of another layout.
 #[derive(Clone, Copy)]
-pub struct Column<'a>(&'a sys::chn_column);
+pub struct Column<'a>(&'a sys::chn_column, pub(crate) &'a Block);
+
+// SAFETY: the C API calls columns thread-safe.
+unsafe impl Send for Column<'_> {}
+unsafe impl Sync for Column<'_> {}
 
 /// How a column lies in memory, and so which accessor it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,28 +65,22 @@ impl<const N: usize> Value for [u8; N] {
 }
 
 /// Fails if `T` would give the values of this type another meaning, as `f64` would those of UInt64.
-///
-/// # Safety
-/// `column_type` must be live.
-pub(crate) unsafe fn check_meaning<T: Value>(column_type: *const sys::chn_type) -> Result<()> {
-    unsafe {
-        let storage = sys::chn_type_number(column_type, sys::CHN_TYPE_STORAGE) as i32;
-        if storage == 0 || T::STORAGE.is_none_or(|wanted| wanted == storage) {
-            return Ok(());
-        }
-        let name = sized_text(|size| sys::chn_type_text(column_type, sys::CHN_TYPE_NAME, size));
-        let message = format!("values of {:?} are not {}", name.unwrap_or_default(), type_name::<T>());
-        Err(Error::local(sys::CHN_ERR_TYPE, message))
+pub(crate) fn check_meaning<T: Value>(column_type: Type<'_>) -> Result<()> {
+    let storage = column_type.number(sys::CHN_TYPE_STORAGE) as i32;
+    if storage == 0 || T::STORAGE.is_none_or(|wanted| wanted == storage) {
+        return Ok(());
     }
+    let message = format!("values of {:?} are not {}", column_type.name(), type_name::<T>());
+    Err(Error::local(sys::CHN_ERR_TYPE, message))
 }
 
 // SAFETY, for every call below: the column is live for 'a, and so are its type, children and buffers. The
 // library has validated their lengths.
 impl<'a> Column<'a> {
     /// # Safety
-    /// `column` must be null, or last for `'a`.
-    pub(crate) unsafe fn new(column: *const sys::chn_column) -> Option<Self> {
-        unsafe { column.as_ref() }.map(Self)
+    /// `column` must be null, or belong to `block`.
+    pub(crate) unsafe fn new(column: *const sys::chn_column, block: &'a Block) -> Option<Self> {
+        unsafe { column.as_ref() }.map(|column| Self(column, block))
     }
 
     /// The number of rows.
@@ -92,10 +90,60 @@ impl<'a> Column<'a> {
 
     /// The type, as the server spells it.
     pub fn type_name(self) -> Cow<'a, str> {
-        unsafe {
-            sized_text(|size| sys::chn_type_text(sys::chn_column_type(self.0), sys::CHN_TYPE_NAME, size))
+        self.data_type().name()
+    }
+
+    /// The type, with its scale, labels and children.
+    pub fn data_type(self) -> Type<'a> {
+        unsafe { Type::new(sys::chn_column_type(self.0)) }.expect("a column has a type")
+    }
+
+    /// The zone that a DateTime or DateTime64 is shown in: its type's, else the session's, else the server's.
+    pub fn time_zone(self) -> Option<Cow<'a, str>> {
+        unsafe { sized_text(|size| sys::chn_column_time_zone(self.unwrapped().0, size)) }
+            .filter(|zone| !zone.is_empty())
+    }
+
+    /// The cell of a row.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn cell(self, row: usize) -> CellRef<'a> {
+        assert!(row < self.rows(), "a column of {} rows has no row {row}", self.rows());
+        CellRef { column: self, row }
+    }
+
+    /// Each row's cell.
+    pub fn cells(self) -> impl ExactSizeIterator<Item = CellRef<'a>> {
+        (0..self.rows()).map(move |row| CellRef { column: self, row })
+    }
+
+    /// Short for `cell(row).get()`.
+    pub fn get<T: FromCell<'a>>(self, row: usize) -> Result<T> {
+        self.cell(row).get()
+    }
+
+    /// The column inside any Nullable and LowCardinality.
+    pub(crate) fn unwrapped(self) -> Self {
+        match self.layout() {
+            Layout::Nullable | Layout::Dictionary => self.child(0).unwrapped(),
+            _ => self,
         }
-        .unwrap_or_default()
+    }
+
+    pub(crate) fn kind(self) -> sys::chn_kind {
+        self.data_type().unwrapped().kind()
+    }
+
+    pub(crate) fn as_ptr(self) -> *const sys::chn_column {
+        self.0
+    }
+
+    /// The values of a fixed-width column, as they are stored.
+    pub(crate) fn stored_bytes(self) -> Result<&'a [u8]> {
+        let mut values = ptr::null();
+        check(|error| unsafe { sys::chn_column_values(self.0, self.width(), &mut values, error) })?;
+        Ok(unsafe { borrowed(values.cast(), self.rows() * self.width()) })
     }
 
     /// Ask this, not the type: JSON that was sent as text has the string layout.
@@ -119,13 +167,15 @@ impl<'a> Column<'a> {
     }
 
     /// One value a row. Dates, times, Decimals and Enums are their integers; any type is also `[u8; WIDTH]`.
+    /// A UUID's bytes are in the order of its text.
     pub fn values<T: Value>(self) -> Result<&'a [T]> {
         let mut values = ptr::null();
         check(|error| unsafe { sys::chn_column_values(self.0, size_of::<T>(), &mut values, error) })?;
-        unsafe {
-            check_meaning::<T>(sys::chn_column_type(self.0))?;
-            aligned(values, self.rows())
+        check_meaning::<T>(self.data_type())?;
+        if self.kind() == sys::CHN_KIND_UUID {
+            values = self.1.uuids(self)?.as_ptr().cast();
         }
+        unsafe { aligned(values, self.rows()) }
     }
 
     /// One string a row.
@@ -171,13 +221,17 @@ impl<'a> Column<'a> {
 
     /// For each row, its child and its row there; `None` for NULL.
     pub fn variants(self) -> Result<impl ExactSizeIterator<Item = Option<(usize, usize)>> + 'a> {
-        let (mut children, mut positions) = (ptr::null(), ptr::null());
-        check(|error| unsafe { sys::chn_column_variants(self.0, &mut children, &mut positions, error) })?;
-        let children: &[u32] = unsafe { aligned(children.cast(), self.rows()) }?;
-        let positions: &[u32] = unsafe { aligned(positions.cast(), self.rows()) }?;
+        let (children, positions) = self.variant_buffers()?;
         Ok(children.iter().zip(positions).map(|(&child, &position)| {
             (child != sys::CHN_NULL_DISCRIMINATOR).then_some((child as usize, position as usize))
         }))
+    }
+
+    /// The discriminators and the positions.
+    pub(crate) fn variant_buffers(self) -> Result<(&'a [u32], &'a [u32])> {
+        let (mut children, mut positions) = (ptr::null(), ptr::null());
+        check(|error| unsafe { sys::chn_column_variants(self.0, &mut children, &mut positions, error) })?;
+        unsafe { Ok((aligned(children.cast(), self.rows())?, aligned(positions.cast(), self.rows())?)) }
     }
 
     /// The child at a position.
@@ -185,7 +239,7 @@ impl<'a> Column<'a> {
     /// # Panics
     /// If there is none.
     pub fn child(self, index: usize) -> Self {
-        unsafe { Self::new(sys::chn_column_child(self.0, index)) }
+        unsafe { Self::new(sys::chn_column_child(self.0, index), self.1) }
             .unwrap_or_else(|| panic!("a column of {} has no child {index}", self.type_name()))
     }
 

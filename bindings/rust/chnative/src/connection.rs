@@ -1,7 +1,8 @@
 use std::ptr;
 
 use crate::handle::{Handle, Step, check, finished, make, step, step_to_new};
-use crate::{Insert, Options, Query, QueryResult, Result, sys};
+use crate::read::only_row;
+use crate::{Insert, Inserter, Limits, Options, OwnedRow, Query, QueryResult, Result, Sql, ToRow, sys};
 
 /// A blocking connection. It is `Send` but not `Sync`, and runs one operation at a time.
 pub struct Connection(pub(crate) Handle<sys::chn_conn>);
@@ -23,18 +24,41 @@ impl Connection {
     }
 
     /// Runs a statement to its end, and drops any rows.
-    pub fn execute(&mut self, sql: &str) -> Result<()> {
+    pub fn execute(&mut self, sql: &(impl Sql + ?Sized)) -> Result<()> {
         self.query(sql)?.try_for_each(|block| block.map(drop))
     }
 
     /// Sends a query. The server's errors come from the result.
-    pub fn query(&mut self, sql: &str) -> Result<QueryResult<'_>> {
-        self.start_query(&Query::new(sql)?, None)
+    pub fn query(&mut self, sql: &(impl Sql + ?Sized)) -> Result<QueryResult<'_>> {
+        self.start_query(sql.query(&mut None)?, None)
     }
 
-    /// Sends a query that has parameters or settings, or that another thread may cancel.
+    /// All the rows of a query.
+    pub fn fetch_all<T: OwnedRow>(&mut self, sql: &(impl Sql + ?Sized)) -> Result<Vec<T>> {
+        self.query(sql)?.rows().collect()
+    }
+
+    /// The row of a query that must have exactly one.
+    pub fn fetch_one<T: OwnedRow>(&mut self, sql: &(impl Sql + ?Sized)) -> Result<T> {
+        only_row(self.query(sql)?.rows().take(2).collect::<Result<_>>()?)
+    }
+
+    /// Sends a query that another thread may cancel.
     pub fn start_query(&mut self, query: &Query, cancel: Option<&Cancel>) -> Result<QueryResult<'_>> {
         finished(self.step_query(query, cancel)).map(QueryResult::new)
+    }
+
+    /// Inserts rows into `table` or `database.table`. If one of them does not fit, none is sent. Columns that
+    /// a struct has no field for get their defaults.
+    pub fn insert_rows<T: ToRow>(&mut self, table: &str, rows: &[T]) -> Result<()> {
+        let mut insert = self.insert(table, T::COLUMNS)?;
+        insert.write_rows(rows)?;
+        insert.finish()
+    }
+
+    /// Collects rows for some columns of a table, or with none for all, and stores them by one insert after another.
+    pub fn inserter(&mut self, table: &str, columns: &[&str], limits: Limits) -> Result<Inserter<'_>> {
+        Ok(Inserter::new(self, Query::insert(None, table, columns)?, limits))
     }
 
     /// Starts an insert into some columns of a table, or with none into all.

@@ -38,6 +38,21 @@ impl Error {
         }
     }
 
+    /// A value that has no fitting form, for an implementation of [`FromCell`](crate::FromCell) or
+    /// [`ToCell`](crate::ToCell).
+    #[cold]
+    pub fn value(message: impl fmt::Display) -> Self {
+        Self::local(sys::CHN_ERR_VALUE, message)
+    }
+
+    /// Says where the fault lies.
+    #[cold]
+    pub(crate) fn at(mut self, place: fmt::Arguments<'_>) -> Self {
+        self.message = format!("{place}: {}", self.message);
+        self
+    }
+
+    #[cold]
     pub(crate) fn copy_of(handle: &Handle<sys::chn_error>) -> Self {
         let error = handle.as_ptr();
         // SAFETY: the handle is live, and its message lasts as long.

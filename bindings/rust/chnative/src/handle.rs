@@ -62,11 +62,12 @@ impl<T: Free> Drop for Handle<T> {
     }
 }
 
-type ErrorOut = *mut *mut sys::chn_error;
+pub(crate) type ErrorOut = *mut *mut sys::chn_error;
 
 /// One try at a call that may give `CHN_AGAIN`.
 pub(crate) type Step<T> = Result<Poll<T>>;
 
+#[inline]
 pub(crate) fn step(call: impl FnOnce(ErrorOut) -> sys::chn_status) -> Step<()> {
     let mut error = ptr::null_mut();
     let status = call(&mut error);
@@ -77,6 +78,17 @@ pub(crate) fn step(call: impl FnOnce(ErrorOut) -> sys::chn_status) -> Step<()> {
         None => Ok(Poll::Ready(())),
     }
 }
+
+/// The value of a step that is done. Otherwise the step that called it returns, to be tried again.
+macro_rules! ready {
+    ($step:expr) => {
+        match $step? {
+            std::task::Poll::Ready(value) => value,
+            std::task::Poll::Pending => return Ok(std::task::Poll::Pending),
+        }
+    };
+}
+pub(crate) use ready;
 
 /// A try at a call that gives a handle, or none with `CHN_DONE`.
 pub(crate) fn step_to_next<T: Free>(
@@ -95,6 +107,7 @@ pub(crate) fn step_to_new<T: Free>(
 }
 
 /// The outcome of a call that blocks, or that never waits.
+#[inline]
 pub(crate) fn finished<T>(step: Step<T>) -> Result<T> {
     match step? {
         Poll::Ready(value) => Ok(value),
@@ -102,6 +115,7 @@ pub(crate) fn finished<T>(step: Step<T>) -> Result<T> {
     }
 }
 
+#[inline]
 pub(crate) fn check(call: impl FnOnce(ErrorOut) -> sys::chn_status) -> Result<()> {
     finished(step(call))
 }

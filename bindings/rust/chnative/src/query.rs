@@ -1,13 +1,13 @@
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 use std::ptr;
 
 use crate::handle::{Handle, c_string, check, make};
-use crate::{Block, Result, sys};
+use crate::{Block, CellWriter, Result, ToCell, sys};
 
 /// SQL with its parameters and settings. It can be run many times.
 pub struct Query(pub(crate) Handle<sys::chn_query>);
 
-/// The value of a `{name:Type}` placeholder. The library does all escaping.
+/// A parameter that is given as text. The library does all escaping.
 #[derive(Clone, Copy, Debug)]
 pub enum Param<'a> {
     /// A String, or the plain text of a number or a date.
@@ -28,8 +28,56 @@ impl<'a> From<&'a str> for Param<'a> {
     }
 }
 
+/// What [`Query::param`] takes: any [`ToCell`], or a [`Param`].
+pub trait ToParam {
+    #[doc(hidden)]
+    fn set_in(&self, query: &mut Query, name: &CStr) -> Result<()>;
+}
+
+impl<T: ToCell> ToParam for T {
+    fn set_in(&self, query: &mut Query, name: &CStr) -> Result<()> {
+        query.put(name.as_ptr(), self)
+    }
+}
+
+impl ToParam for Param<'_> {
+    fn set_in(&self, query: &mut Query, name: &CStr) -> Result<()> {
+        let (kind, value) = match *self {
+            Param::String(text) => (sys::CHN_PARAM_STRING, text.as_bytes()),
+            Param::Bytes(bytes) => (sys::CHN_PARAM_STRING, bytes),
+            Param::Null => (sys::CHN_PARAM_NULL, &[][..]),
+            Param::Identifier(text) => (sys::CHN_PARAM_IDENTIFIER, text.as_bytes()),
+            Param::Literal(text) => (sys::CHN_PARAM_TEXT, text.as_bytes()),
+        };
+        // SAFETY: the texts outlive the call.
+        check(|error| unsafe {
+            let (query, name) = (query.0.as_ptr(), name.as_ptr());
+            sys::chn_query_set_param(query, name, kind, value.as_ptr().cast(), value.len(), error)
+        })
+    }
+}
+
+/// What a connection runs: text, or a [`Query`].
+pub trait Sql {
+    /// `made` is a place for a query that has to be made.
+    #[doc(hidden)]
+    fn query<'a>(&'a self, made: &'a mut Option<Query>) -> Result<&'a Query>;
+}
+
+impl<T: AsRef<str> + ?Sized> Sql for T {
+    fn query<'a>(&'a self, made: &'a mut Option<Query>) -> Result<&'a Query> {
+        Ok(made.insert(Query::new(self.as_ref())?))
+    }
+}
+
+impl Sql for Query {
+    fn query<'a>(&'a self, _: &'a mut Option<Query>) -> Result<&'a Query> {
+        Ok(self)
+    }
+}
+
 impl Query {
-    /// The SQL is sent untouched.
+    /// The SQL is sent untouched, but for its parameters.
     pub fn new(sql: impl AsRef<[u8]>) -> Result<Self> {
         let sql = sql.as_ref();
         // SAFETY: the text outlives the call.
@@ -37,7 +85,8 @@ impl Query {
             .map(Self)
     }
 
-    /// An insert into some columns of a table, or with none into all. The names are quoted for you.
+    /// An insert into some columns of a table, or with none into all. The names are quoted for you. With no
+    /// `database`, the table may be `database.table`.
     pub fn insert(database: Option<&str>, table: &str, columns: &[&str]) -> Result<Self> {
         let database = database.map(|name| c_string(name, "the database's name")).transpose()?;
         let database = database.as_ref().map_or(ptr::null(), |name| name.as_ptr());
@@ -62,22 +111,21 @@ impl Query {
         Ok(self)
     }
 
-    /// Gives a placeholder its value.
-    pub fn param<'a>(self, name: &str, value: impl Into<Param<'a>>) -> Result<Self> {
-        let name = c_string(name, "the parameter's name")?;
-        let (kind, value) = match value.into() {
-            Param::String(text) => (sys::CHN_PARAM_STRING, text.as_bytes()),
-            Param::Bytes(bytes) => (sys::CHN_PARAM_STRING, bytes),
-            Param::Null => (sys::CHN_PARAM_NULL, &[][..]),
-            Param::Identifier(text) => (sys::CHN_PARAM_IDENTIFIER, text.as_bytes()),
-            Param::Literal(text) => (sys::CHN_PARAM_TEXT, text.as_bytes()),
-        };
-        // SAFETY: the texts outlive the call.
-        check(|error| unsafe {
-            let (query, name) = (self.0.as_ptr(), name.as_ptr());
-            sys::chn_query_set_param(query, name, kind, value.as_ptr().cast(), value.len(), error)
-        })?;
+    /// Gives a placeholder `{name:Type}` or a marker `@name` its value, which is checked when the query starts.
+    pub fn param(mut self, name: &str, value: impl ToParam) -> Result<Self> {
+        value.set_in(&mut self, &c_string(name, "the parameter's name")?)?;
         Ok(self)
+    }
+
+    /// Gives the next position its value, for the markers `?` and `$1`.
+    pub fn bind(mut self, value: impl ToCell) -> Result<Self> {
+        self.put(ptr::null(), &value)?;
+        Ok(self)
+    }
+
+    fn put(&mut self, name: *const c_char, value: &impl ToCell) -> Result<()> {
+        // SAFETY: the builder is the query's, which stays borrowed. The library refuses a null one.
+        value.to_cell(&mut unsafe { CellWriter::new(sys::chn_query_param(self.0.as_ptr(), name)) })
     }
 
     /// Sends a block with the query, as a temporary table.

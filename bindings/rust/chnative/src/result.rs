@@ -1,12 +1,16 @@
 use std::marker::PhantomData;
+use std::task::Poll;
 
-use crate::handle::{Handle, Step, finished, step_to_next};
-use crate::{Block, Connection, Result, sys};
+use crate::handle::{Handle, Step, finished, ready, sized_text, step_to_next};
+use crate::{Block, Connection, OwnedRow, Result, Rows, sys};
 
 /// A running query, as an iterator over its blocks. Dropping it before the end cancels the query.
 pub struct QueryResult<'c> {
     handle: Handle<sys::chn_result>,
     failed: bool,
+    totals: Option<Block>,
+    extremes: Option<Block>,
+    on_progress: Option<Box<dyn FnMut(Progress) + Send>>,
     connection: PhantomData<&'c mut Connection>,
 }
 
@@ -24,9 +28,47 @@ pub struct Progress {
     pub written_rows: u64,
 }
 
-impl QueryResult<'_> {
+impl<'c> QueryResult<'c> {
     pub(crate) fn new(handle: Handle<sys::chn_result>) -> Self {
-        Self { handle, failed: false, connection: PhantomData }
+        Self {
+            handle,
+            failed: false,
+            totals: None,
+            extremes: None,
+            on_progress: None,
+            connection: PhantomData,
+        }
+    }
+
+    /// The rows as structs or tuples. For rows that borrow, call [`Block::read`] on each block.
+    pub fn rows<T: OwnedRow>(self) -> Rows<'c, T> {
+        Rows::new(self)
+    }
+
+    /// Has `report` called whenever the server tells of its progress, while the result is being read.
+    #[must_use]
+    pub fn on_progress(mut self, report: impl FnMut(Progress) + Send + 'static) -> Self {
+        self.on_progress = Some(Box::new(report));
+        self
+    }
+
+    /// The id by which the server's logs and `KILL QUERY` know the query.
+    pub fn query_id(&self) -> String {
+        // SAFETY: the result is live, and the text is copied before the next call.
+        let id = unsafe {
+            sized_text(|size| sys::chn_result_text(self.handle.as_ptr(), sys::CHN_RESULT_QUERY_ID, size))
+        };
+        id.unwrap_or_default().into_owned()
+    }
+
+    /// The row of `WITH TOTALS`, once the result has been read to its end.
+    pub fn totals(&self) -> Option<&Block> {
+        self.totals.as_ref()
+    }
+
+    /// The least and the greatest values under the setting `extremes`, likewise.
+    pub fn extremes(&self) -> Option<&Block> {
+        self.extremes.as_ref()
     }
 
     /// The columns, with no rows; `None` for a statement that has no result.
@@ -51,15 +93,29 @@ impl QueryResult<'_> {
         let step = step_to_next(|block, error| unsafe {
             sys::chn_result_header(self.handle.as_ptr(), block, error)
         });
-        Ok(step?.map(|block| block.map(Block)))
+        Ok(step?.map(|block| block.map(Block::new)))
     }
 
     pub(crate) fn step_block(&mut self) -> Step<Option<Block>> {
-        // SAFETY: as above.
-        let step = step_to_next(|block, error| unsafe {
-            sys::chn_result_next_block(self.handle.as_ptr(), block, error)
-        });
-        Ok(step?.map(|block| block.map(Block)))
+        let progress = if self.on_progress.is_some() { sys::CHN_EVENT_PROGRESS } else { 0 };
+        let mask = sys::CHN_EVENT_DATA | sys::CHN_EVENT_TOTALS | sys::CHN_EVENT_EXTREMES | progress;
+        loop {
+            let mut event = 0;
+            // SAFETY: as above.
+            let block = ready!(step_to_next(|block, error| unsafe {
+                sys::chn_result_next(self.handle.as_ptr(), mask, &mut event, block, error)
+            }));
+            let block = block.map(Block::new);
+            match event {
+                sys::CHN_EVENT_TOTALS => self.totals = block,
+                sys::CHN_EVENT_EXTREMES => self.extremes = block,
+                sys::CHN_EVENT_PROGRESS => {
+                    let progress = self.progress();
+                    self.on_progress.iter_mut().for_each(|report| report(progress));
+                }
+                _ => return Ok(Poll::Ready(block)),
+            }
+        }
     }
 }
 

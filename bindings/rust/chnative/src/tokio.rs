@@ -1,15 +1,15 @@
 //! Connections for tokio. They never block a thread, and dropping a result or an insert cancels it.
 
-use std::io;
-use std::task::Poll;
-use std::time::Duration;
+mod inserter;
+mod rows;
+mod watch;
 
-use ::tokio::io::Interest;
-use ::tokio::io::unix::AsyncFd;
-use ::tokio::{task, time};
+pub use inserter::Inserter;
+pub use rows::Rows;
+use watch::Watch;
 
-use crate::handle::Step;
-use crate::{Block, Cancel, Error, Options, Pool, Progress, Query, Result, sys};
+use crate::read::only_row;
+use crate::{Block, Cancel, Limits, Options, OwnedRow, Pool, Progress, Query, Result, Sql, ToRow, sys};
 
 /// An asynchronous [`Connection`](crate::Connection). It needs a runtime with I/O and time enabled.
 pub struct Connection(crate::Connection);
@@ -37,15 +37,25 @@ impl Connection {
     }
 
     /// Runs a statement to its end, and drops any rows.
-    pub async fn execute(&mut self, sql: &str) -> Result<()> {
+    pub async fn execute(&mut self, sql: &(impl Sql + ?Sized)) -> Result<()> {
         let mut result = self.query(sql).await?;
         while result.next_block().await?.is_some() {}
         Ok(())
     }
 
     /// Sends a query. The server's errors come from the result.
-    pub async fn query(&mut self, sql: &str) -> Result<QueryResult<'_>> {
-        self.start_query(&Query::new(sql)?).await
+    pub async fn query(&mut self, sql: &(impl Sql + ?Sized)) -> Result<QueryResult<'_>> {
+        self.start_query(sql.query(&mut None)?).await
+    }
+
+    /// All the rows of a query.
+    pub async fn fetch_all<T: OwnedRow>(&mut self, sql: &(impl Sql + ?Sized)) -> Result<Vec<T>> {
+        self.query(sql).await?.rows().first(usize::MAX).await
+    }
+
+    /// The row of a query that must have exactly one.
+    pub async fn fetch_one<T: OwnedRow>(&mut self, sql: &(impl Sql + ?Sized)) -> Result<T> {
+        only_row(self.query(sql).await?.rows().first(2).await?)
     }
 
     /// Sends a query that has parameters or settings.
@@ -53,6 +63,18 @@ impl Connection {
         let watch = self.watch();
         let handle = watch.drive(|| self.0.step_query(query, None)).await?;
         Ok(QueryResult(crate::QueryResult::new(handle), watch))
+    }
+
+    /// Inserts rows into `table` or `database.table`. If one of them does not fit, none is sent.
+    pub async fn insert_rows<T: ToRow>(&mut self, table: &str, rows: &[T]) -> Result<()> {
+        let mut insert = self.insert(table, T::COLUMNS).await?;
+        insert.write_rows(rows).await?;
+        insert.finish().await
+    }
+
+    /// Collects rows for some columns of a table, or with none for all, and stores them by one insert after another.
+    pub fn inserter(&mut self, table: &str, columns: &[&str], limits: Limits) -> Result<Inserter<'_>> {
+        Ok(Inserter::new(self, Query::insert(None, table, columns)?, limits))
     }
 
     /// Starts an insert into some columns of a table, or with none into all.
@@ -83,7 +105,33 @@ impl Connection {
 /// An asynchronous [`QueryResult`](crate::QueryResult). Dropping one of its futures loses no block.
 pub struct QueryResult<'c>(crate::QueryResult<'c>, Watch);
 
-impl QueryResult<'_> {
+impl<'c> QueryResult<'c> {
+    /// The rows as a `Stream` of structs or tuples.
+    pub fn rows<T: OwnedRow>(self) -> Rows<'c, T> {
+        Rows::new(self)
+    }
+
+    /// Has `report` called whenever the server tells of its progress, while the result is being read.
+    #[must_use]
+    pub fn on_progress(self, report: impl FnMut(Progress) + Send + 'static) -> Self {
+        Self(self.0.on_progress(report), self.1)
+    }
+
+    /// The id by which the server's logs and `KILL QUERY` know the query.
+    pub fn query_id(&self) -> String {
+        self.0.query_id()
+    }
+
+    /// The row of `WITH TOTALS`, once the result has been read to its end.
+    pub fn totals(&self) -> Option<&Block> {
+        self.0.totals()
+    }
+
+    /// The least and the greatest values under the setting `extremes`, likewise.
+    pub fn extremes(&self) -> Option<&Block> {
+        self.0.extremes()
+    }
+
     /// The columns, with no rows; `None` for a statement that has no result.
     pub async fn header(&mut self) -> Result<Option<Block>> {
         self.1.drive(|| self.0.step_header()).await
@@ -115,6 +163,29 @@ impl Insert<'_> {
         self.1.drive(|| self.0.step_write(block)).await
     }
 
+    /// Adds a row, and sends a block when enough have gathered. One that does not fit is refused, and the insert
+    /// can go on. If the future is dropped, the row may have been taken.
+    pub async fn write_row(&mut self, row: &impl ToRow) -> Result<()> {
+        if !self.0.has_batch() {
+            self.1.drive(|| self.0.step_batch()).await?;
+        }
+        if self.0.push(row)? {
+            self.1.drive(|| self.0.step_send()).await?;
+        }
+        Ok(())
+    }
+
+    /// Sends rows. If one of them does not fit, none is taken. If the future is dropped, some may have been.
+    pub async fn write_rows<T: ToRow>(&mut self, rows: &[T]) -> Result<()> {
+        self.1.drive(|| self.0.step_batch()).await?;
+        let mut rest = rows;
+        while !rest.is_empty() {
+            rest = self.0.push_some(rest)?;
+            self.1.drive(|| self.0.step_send()).await?;
+        }
+        Ok(())
+    }
+
     /// Ends the rows, and waits for the server to confirm them.
     pub async fn finish(mut self) -> Result<()> {
         self.1.drive(|| self.0.step_finish()).await
@@ -128,53 +199,4 @@ impl Drop for FiredOnDrop {
     fn drop(&mut self) {
         self.0.fire();
     }
-}
-
-/// Waits for a connection. It is only ever held beside a `&mut` borrow of that connection.
-#[derive(Clone, Copy)]
-struct Watch(*const sys::chn_conn);
-
-// SAFETY: the borrow moves with it, and only `&mut` methods use it.
-unsafe impl Send for Watch {}
-
-impl Watch {
-    async fn drive<T>(self, mut step: impl FnMut() -> Step<T>) -> Result<T> {
-        // A fast server never makes a task wait, so other tasks need this turn.
-        task::coop::consume_budget().await;
-        loop {
-            if let Poll::Ready(value) = step()? {
-                return Ok(value);
-            }
-            self.wait().await.map_err(|error| Error::local(sys::CHN_ERR_NETWORK, error))?;
-        }
-    }
-
-    async fn wait(self) -> io::Result<()> {
-        let (mut descriptor, mut wants, mut timeout_ms) = (-1, 0, -1);
-        // SAFETY: the connection is live, and its descriptor stays open until the next call on it.
-        unsafe { sys::chn_conn_watch(self.0, &mut descriptor, &mut wants, &mut timeout_ms) };
-        match u64::try_from(timeout_ms) {
-            Ok(0) => task::yield_now().await,
-            Ok(limit) => {
-                time::timeout(Duration::from_millis(limit), ready(descriptor, wants))
-                    .await
-                    .unwrap_or(Ok(()))?;
-            }
-            Err(_) => ready(descriptor, wants).await?,
-        }
-        Ok(())
-    }
-}
-
-/// Registers anew for each wait, since the descriptor may be closed by any call.
-async fn ready(descriptor: i32, wants: i32) -> io::Result<()> {
-    let interest = match wants {
-        _ if descriptor < 0 => return std::future::pending().await,
-        sys::CHN_WANT_READ => Interest::READABLE,
-        sys::CHN_WANT_WRITE => Interest::WRITABLE,
-        _ => Interest::READABLE | Interest::WRITABLE,
-    };
-    // SAFETY: no call can close the descriptor while this future borrows the connection.
-    let registered = unsafe { AsyncFd::register_with_interest(descriptor, interest) }?;
-    registered.ready(interest | Interest::ERROR).await.map(drop)
 }

@@ -1,9 +1,10 @@
 use std::time::Duration;
 
 use chnative::tokio::Connection;
-use chnative::{Builder, Options, Pool};
+use chnative::{Builder, Limits, Options, Pool, Query, Row};
 use tokio::time::timeout;
 
+use crate::database::{Database, TRANSPORTS};
 use crate::{ENDLESS, FAILS_MIDWAY, THROWN, url};
 
 /// On one thread, so that a call that blocked would stall the others. Spawning proves that it is `Send`.
@@ -69,5 +70,63 @@ fn tasks_wait_for_a_pool_without_blocking_each_other() {
         assert!(!second.is_finished());
         drop(first);
         assert_eq!(second.await.unwrap(), 2);
+    });
+}
+
+#[derive(Row, Debug, PartialEq)]
+struct Entry {
+    n: u32,
+    text: String,
+}
+
+#[test]
+fn structs_are_inserted_in_each_way_and_streamed_back() {
+    let entry = |n: u32| Entry { n, text: n.to_string() };
+    let database = Database::new();
+    for options in TRANSPORTS.map(|transport| database.options(transport)) {
+        run(async move {
+            let mut conn = Connection::connect_with(&options).await.unwrap();
+            conn.execute("CREATE OR REPLACE TABLE t (text String, n UInt32) ENGINE = Memory").await.unwrap();
+            conn.insert_rows("t", &(0..100_000).map(entry).collect::<Vec<_>>()).await.unwrap();
+
+            let mut insert = conn.insert("t", &[]).await.unwrap();
+            insert.write_row(&entry(100_000)).await.unwrap();
+            insert.finish().await.unwrap();
+
+            let mut inserter = conn.inserter("t", Entry::COLUMNS, Limits::default().rows(2)).unwrap();
+            for n in 100_001..100_004 {
+                inserter.write(&entry(n)).await.unwrap();
+            }
+            assert_eq!(inserter.pending_rows(), 1);
+            inserter.finish().await.unwrap();
+
+            let query = Query::new("SELECT * FROM t WHERE n >= ? ORDER BY n").unwrap().bind(5).unwrap();
+            let mut rows = conn.query(&query).await.unwrap().rows::<Entry>();
+            for n in 5..100_004 {
+                assert_eq!(rows.next_row().await.unwrap(), Some(entry(n)));
+            }
+            assert_eq!(rows.next_row().await.unwrap(), None);
+        });
+    }
+}
+
+#[test]
+fn a_wait_for_a_row_that_is_given_up_loses_none() {
+    run(async {
+        let mut conn = Connection::connect(&url()).await.unwrap();
+        let slow = "SELECT number FROM numbers(4) WHERE NOT sleep(0.05) SETTINGS max_block_size = 1";
+        let mut rows = conn.query(slow).await.unwrap().rows::<u8>();
+        let (mut numbers, mut timeouts) = (Vec::new(), 0);
+        loop {
+            match timeout(Duration::from_millis(1), rows.next_row()).await.map(Result::unwrap) {
+                Ok(Some(number)) => numbers.push(number),
+                Ok(None) => break,
+                Err(_) => timeouts += 1,
+            }
+        }
+        assert!(numbers == [0, 1, 2, 3] && timeouts > 0, "{numbers:?} after {timeouts} timeouts");
+        drop(rows);
+        assert_eq!(conn.fetch_all::<u8>(FAILS_MIDWAY).await.unwrap_err().server_code, Some(THROWN));
+        assert_eq!(conn.fetch_one::<u8>("SELECT 7").await.unwrap(), 7);
     });
 }
