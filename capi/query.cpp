@@ -136,3 +136,10 @@ chn_status chn_split_script(const char *script, size_t size, chn_block **stateme
         made = new_handle(script_table(text_argument(script, size, "script")));
     });
 }
+
+chn_status chn_find_clauses(const char *sql, size_t size, chn_block **clauses, chn_error **error) {
+    return guard(error, [&] {
+        chn_block *&made = output(clauses, "clauses");
+        made = new_handle(clause_table(text_argument(sql, size, "sql")));
+    });
+}

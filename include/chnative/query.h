@@ -75,6 +75,19 @@ size_t chn_quote(int32_t kind, const char *text, size_t size, char *buffer, size
  * UInt64, which counts from 1. Rows that follow an INSERT's FORMAT end at an empty line. */
 chn_status chn_split_script(const char *script, size_t size, chn_block **statements, chn_error **error);
 
+/* Finds the clauses of a statement that a program like a shell must act on itself. The block has a row for
+ * each, with name String and value String. A later release may add names.
+ *
+ *   format           the name after FORMAT, unless rows follow it
+ *   outfile          the path after INTO OUTFILE
+ *   outfile_option   one of APPEND, TRUNCATE, AND STDOUT, and COMPRESSION with its method
+ *   without_outfile  the statement with that clause taken out
+ *   insert_head      of an INSERT that waits for rows, all before its VALUES or FORMAT
+ *   setting.NAME     a value in a SETTINGS clause
+ *   set.NAME         a value in a SET
+ *   default.NAME     a setting that either of them gives its default */
+chn_status chn_find_clauses(const char *sql, size_t size, chn_block **clauses, chn_error **error);
+
 #ifdef __cplusplus
 }
 #endif

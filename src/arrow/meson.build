@@ -7,6 +7,7 @@ sources = files(
   'export_stream.cpp',
   'export_strings.cpp',
   'exported_type.cpp',
+  'feed.cpp',
   'field.cpp',
   'import.cpp',
   'import_bytes.cpp',

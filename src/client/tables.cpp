@@ -1,6 +1,7 @@
 #include "client/tables.hpp"
 
 #include "base/error.hpp"
+#include "sql/clauses.hpp"
 #include "sql/script.hpp"
 
 #include <chnative/conn.h>
@@ -37,6 +38,14 @@ BlockPtr server_table(const ServerInfo &server, int32_t which) {
     } else {
         fail(CHN_ERR_MISUSE, "the server has no table numbered ", which);
     }
+    return block;
+}
+
+BlockPtr clause_table(std::string_view sql) {
+    const std::vector<SqlClause> clauses = find_clauses(sql);
+    auto block = std::make_shared<Block>();
+    block->add("name", text_column(clauses, &SqlClause::name));
+    block->add("value", text_column(clauses, &SqlClause::value));
     return block;
 }
 

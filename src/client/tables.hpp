@@ -12,4 +12,7 @@ BlockPtr server_table(const ServerInfo &server, int32_t which);
 // The statements of a script, and their lines.
 BlockPtr script_table(std::string_view script);
 
+// For chn_find_clauses.
+BlockPtr clause_table(std::string_view sql);
+
 } // namespace chn

@@ -1,4 +1,5 @@
 sources = files(
+  'clauses.cpp',
   'insert.cpp',
   'markers.cpp',
   'names.cpp',

@@ -65,6 +65,8 @@ Value parse_literal(std::string_view text, const Type &type) try {
     TypeScanner scanner(text);
     if (std::string_view("[({").find(scanner.peek()) == std::string_view::npos)
         scanner.fail_expected("a bracket");
+    const size_t quote = text.find_first_of("'\"");
+    if (quote != text.npos && text[quote] == '"') return parse_document(text);
     Value value = scan_literal(scanner, 1);
     if (!scanner.at_end()) scanner.fail_expected("the end");
     return value;

@@ -6,8 +6,8 @@
 
 namespace chn {
 
-// The literal of an Array, Tuple or Map as the server writes it, such as [('a', NULL)]. `type` is for the
-// message.
+// The literal of an Array, Tuple or Map as the server writes it, such as [('a', NULL)], or the same in JSON.
+// `type` is for the message.
 Value parse_literal(std::string_view text, const Type &type);
 
 // A JSON document: each object is a map.

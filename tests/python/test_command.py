@@ -8,6 +8,7 @@ import re
 import select
 import signal
 import subprocess
+import termios
 import time
 import uuid
 from contextlib import contextmanager
@@ -16,19 +17,13 @@ import pytest
 
 from servers import free_ports
 from support import ROOT, chn
+from support.command import message
 
 ROWS = "SELECT number AS n, toLowCardinality(toString(n % 3)) AS s, [n, NULL] AS a FROM numbers(5000)"
 TABLE = "CREATE TABLE t (n UInt64, s LowCardinality(String), a Array(Nullable(UInt64))) ENGINE = Memory"
 SLOW = "SELECT sum(sleepEachRow(0.05)) FROM numbers(100000) SETTINGS max_block_size = 1"
 PATIENCE = 120
-
-
-def message(done):
-    """The one line that a failed command leaves."""
-    assert done.returncode == 1
-    [line] = done.stderr.decode().splitlines()
-    assert line.startswith("chnative: ")
-    return line
+PASSWORD = "p@ss/w%rd é"
 
 
 def running(server, marker):
@@ -83,9 +78,9 @@ def test_help_and_version(chnative):
     [
         ([], "expected query, insert or cat"),
         (["URL", "SELECT 1"], "first argument"),
-        (["query", "URL"], "query takes a URL"),
+        (["query", "URL", " -- "], "no statement"),
         (["query", "URL", "SELECT", "1"], "as one argument"),
-        (["query", "URL", "SELECT 1", "--format", "csv"], "pretty, tsv or native"),
+        (["query", "URL", "SELECT 1", "--format", "Parquet"], "Parquet needs HTTP"),
         (["query", "URL", "SELECT 1", "--format"], "--format needs a value"),
         (["query", "URL", "SELECT 1", "--password=s3cret"], "no option --password"),
         (["query", "URL", "SELECT 1", "--setting", "s3cret"], "--setting takes NAME=VALUE"),
@@ -278,8 +273,8 @@ def test_raw_formats_pass_over_http(chnative, db):
     assert "HTTP" in message(chnative("query", db.url(), sql, "--raw", "CSV", check=False))
 
 
-@pytest.mark.parametrize("tail", ["FORMAT TSV", "FORMAT/**/JSON;", "-- format it"])
-def test_totals_over_http_do_not_depend_on_a_format_clause(chnative, server, tail):
+@pytest.mark.parametrize("tail", ["FORMAT TSV", "FORMAT/**/CSV;", "-- format it"])
+def test_totals_are_the_same_over_http(chnative, server, tail):
     sql = f"SELECT 1 AS k, count() FROM numbers(2) GROUP BY k WITH TOTALS {tail}"
     assert chnative("query", server.http_url(), sql).stdout == chnative("query", server.url(), sql).stdout
 
@@ -359,9 +354,67 @@ def test_a_terminal_gets_a_table_and_no_binary(chnative, server, terminal):
     assert "│ x │" in terminal.read_until(rb"1 row")
     done = chnative("query", server.url(), "SELECT 1", "--format=native", stdout=terminal.device, check=False)
     assert "binary" in message(done)
-    assert "needs a Native file" in message(
+    assert "needs a file" in message(
         chnative("insert", server.url(), "SQL", stdin=terminal.device, check=False)
     )
+
+
+def test_an_insert_of_text_shows_progress(chnative, db, terminal):
+    db.sql("CREATE TABLE t (s String) ENGINE = Null")
+    arguments = ["insert", db.http_url(), "INSERT INTO t FORMAT CSV"]
+    options = {"stdin": subprocess.PIPE, "stderr": terminal.device, "env": {"TERM": "xterm"}}
+    with started(chnative, *arguments, **options) as process:
+        while not select.select([terminal.master], [], [], 0.05)[0]:
+            process.stdin.write((b"x" * 999 + b"\n") * 1000)
+        terminal.read_until(rb"rows  [\d.]+ MB")
+        process.stdin.close()
+        assert process.wait(PATIENCE) == 0
+
+
+@pytest.fixture
+def user(server):
+    name = f"user_{uuid.uuid4().hex}"
+    server.sql(f"CREATE USER {name} IDENTIFIED WITH plaintext_password BY '{PASSWORD}'")
+    yield name
+    server.sql(f"DROP USER {name}")
+
+
+def test_a_login_comes_from_the_environment_or_a_file(chnative, server, user, tmp_path):
+    def who(*arguments, **env):
+        return chnative(*arguments, "-q", "SELECT currentUser()", env=env, text=True).stdout.strip()
+
+    login = {"CLICKHOUSE_USER": user, "CLICKHOUSE_PASSWORD": PASSWORD}
+    assert who(server.url(), **login) == who(server.http_url(), **login) == user
+    assert who(CLICKHOUSE_HOST=f"127.0.0.1:{server.tcp_port}", **login) == user
+    closed = f"127.0.0.1:{free_ports(1)[0]}"
+    assert who(server.url("default"), CLICKHOUSE_USER=user, CLICKHOUSE_HOST=closed) == "default"
+    assert who(server.url(user, PASSWORD), CLICKHOUSE_PASSWORD="other") == user
+    file = tmp_path / "password"
+    file.write_text(f"\ufeff{PASSWORD}\r\n")
+    flags = ["--host=127.0.0.1", f"--port={server.tcp_port}", "--user", user, "--password-file", file]
+    assert who(*flags, CLICKHOUSE_USER="default", CLICKHOUSE_PASSWORD="other") == user
+    wrong = chnative(server.url(user), "-q", "SELECT 1", env={"CLICKHOUSE_PASSWORD": "s3cret"}, check=False)
+    assert b"Authentication failed" in wrong.stderr
+    assert b"s3cret" not in wrong.stderr
+
+
+@pytest.mark.parametrize(("flags", "keys"), [([], PASSWORD + "\n"), (["--ask-password"], "\x03")])
+def test_a_terminal_is_asked_for_the_password(chnative, server, url_of, user, terminal, flags, keys):
+    options = {
+        "stdin": terminal.device,
+        "stderr": terminal.device,
+        "stdout": subprocess.PIPE,
+        "start_new_session": True,
+        "preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+    }
+    arguments = ["query", url_of(server, user), "SELECT currentUser()", *flags]
+    with started(chnative, *arguments, **options) as process:
+        terminal.read_until(rb"Password: ")
+        os.write(terminal.master, keys.encode())
+        output = process.communicate(timeout=PATIENCE)[0]
+    assert (process.returncode, output) == ((1, b"") if flags else (0, f"{user}\n".encode()))
+    assert PASSWORD not in terminal.read_until(rb"Password: .*\n")
+    assert termios.tcgetattr(terminal.device)[3] & termios.ECHO
 
 
 def test_the_json_path_example(compile_c, server):

@@ -1,11 +1,14 @@
 #pragma once
 
-#include "arguments.hpp"
+#include "client.hpp"
 
 namespace cli {
 
 void run_query(const Arguments &arguments);
 void run_insert(const Arguments &arguments);
 void run_cat(const Arguments &arguments);
+
+// Sends the files of the client's arguments, or standard input, to a statement that waits for rows.
+void insert_files(Client &client, const Statement &statement);
 
 } // namespace cli

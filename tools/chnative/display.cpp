@@ -1,13 +1,14 @@
 #include "display.hpp"
 
+#include "platform.hpp"
+
 #include <cstdio>
-#include <cwchar>
 
 namespace cli {
 namespace {
 
 // These have a width of 0, but move the text around them.
-bool moves_text(wchar_t character) {
+bool moves_text(char32_t character) {
     return character == 0x061C || character == 0x200E || character == 0x200F ||
            (character >= 0x2028 && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
 }
@@ -34,20 +35,15 @@ void append_byte(Shown &shown, unsigned char byte) {
 
 // Returns the size of the character that `text` starts with, or 0 if that is not well formed.
 size_t append_multibyte(Shown &shown, std::string_view text) {
-    constexpr wchar_t last_character = 0x10FFFF;
-    wchar_t character = 0;
-    std::mbstate_t state{};
-    const size_t size = std::mbrtowc(&character, text.data(), text.size(), &state);
-    if (size > text.size() || character > last_character) return 0;
-
-    const int width = wcwidth(character);
-    if (width < 0 || moves_text(character)) {
-        append_escape(shown, "\\u{%X}", static_cast<unsigned>(character));
+    const std::optional<Character> character = first_character(text);
+    if (!character) return 0;
+    if (!character->width || moves_text(character->code)) {
+        append_escape(shown, "\\u{%X}", character->code);
     } else {
-        shown.text.append(text.substr(0, size));
-        shown.width += static_cast<size_t>(width);
+        shown.text.append(text.substr(0, character->size));
+        shown.width += *character->width;
     }
-    return size;
+    return character->size;
 }
 
 } // namespace

@@ -1,9 +1,7 @@
 #include "commands.hpp"
 #include "display.hpp"
-#include "files.hpp"
+#include "output.hpp"
 
-#include <clocale>
-#include <csignal>
 #include <cstdio>
 
 namespace cli {
@@ -11,8 +9,8 @@ namespace {
 
 void run(const Arguments &arguments) {
     switch (arguments.command) {
-    case Command::help: return write_output(usage);
-    case Command::version: return write_output(std::string("chnative ") + chn_version() + "\n");
+    case Command::help: return Output().write(usage);
+    case Command::version: return Output().write(std::string("chnative ") + chn_version() + "\n");
     case Command::query: return run_query(arguments);
     case Command::insert: return run_insert(arguments);
     case Command::cat: return run_cat(arguments);
@@ -34,21 +32,17 @@ void report(std::string_view message) {
 } // namespace cli
 
 int main(int argc, char **argv) {
-    // ClickHouse's text is UTF-8, whatever the user's locale.
-    std::setlocale(LC_CTYPE, "C.UTF-8");
-    // As errors of write(), these leave time to stop the query.
-    std::signal(SIGPIPE, SIG_IGN);
-    std::signal(SIGXFSZ, SIG_IGN);
     try {
-        cli::reserve_standard_descriptors();
+        cli::set_up_process();
         cli::run(cli::parse_arguments({argv + 1, argv + argc}));
         return 0;
     } catch (const cli::ClosedPipe &) {
-        return 128 + SIGPIPE; // quietly, with the status that a shell gives any other filter
+        return 141; // quietly, with the status that a shell gives a filter that SIGPIPE ended
     } catch (const std::bad_alloc &) {
         cli::report("out of memory");
     } catch (const std::exception &failure) {
         cli::report(failure.what());
     }
+    cli::end_if_terminated();
     return 1;
 }

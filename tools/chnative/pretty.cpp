@@ -1,6 +1,6 @@
 #include "pretty.hpp"
 
-#include "files.hpp"
+#include "columns.hpp"
 
 #include <algorithm>
 
@@ -10,14 +10,6 @@ namespace {
 constexpr size_t most_held_bytes = size_t{2} << 20;
 // A longer value is shown in full, but does not make every other row as long.
 constexpr size_t widest_column = 160;
-
-bool is_number(const chn_type *type) {
-    const chn_kind kind = chn_type_kind(type);
-    if (kind == CHN_KIND_NULLABLE || kind == CHN_KIND_LOW_CARDINALITY ||
-        kind == CHN_KIND_SIMPLE_AGGREGATE_FUNCTION)
-        return is_number(chn_type_child(type, 0));
-    return (kind >= CHN_KIND_UINT8 && kind <= CHN_KIND_DECIMAL) || kind == CHN_KIND_INTERVAL;
-}
 
 bool is_null(const chn_column *column, size_t row) {
     const chn_column *holder = nullptr;
@@ -35,7 +27,7 @@ void PrettyPrinter::print(chn_event kind, const chn_block *block) {
         data_rows_ += rows;
     } else if (rows != 0) {
         close_table();
-        write_output(kind == CHN_EVENT_TOTALS ? "Totals:\n" : "Extremes:\n");
+        output_.write(kind == CHN_EVENT_TOTALS ? "Totals:\n" : "Extremes:\n");
     }
     for (size_t row = 0; row < rows; row++) {
         hold_row(block, row);
@@ -47,9 +39,7 @@ void PrettyPrinter::print(chn_event kind, const chn_block *block) {
 void PrettyPrinter::use_columns_of(const chn_block *block) {
     std::vector<Heading> headings;
     for (size_t i = 0; i < chn_block_column_count(block); i++) {
-        size_t size = 0;
-        const char *name = chn_block_column_name(block, i, &size);
-        Heading heading{show({name, size}), is_number(chn_column_type(chn_block_column(block, i)))};
+        Heading heading{show(column_name(block, i)), is_number(chn_column_type(chn_block_column(block, i)))};
         heading.width = std::min(heading.name.width, widest_column);
         headings.push_back(std::move(heading));
     }
@@ -80,14 +70,14 @@ void PrettyPrinter::flush() {
     for (size_t i = 0; i < cells; i++) append_cell(lines, i % headings_.size(), held_[i]);
     held_.clear();
     held_bytes_ = 0;
-    write_output(lines);
+    output_.write(lines);
 }
 
 void PrettyPrinter::finish(bool complete) {
     if (complete && !any_table_ && held_.empty() && !headings_.empty()) open_table();
     close_table();
     if (complete && any_table_)
-        write_output(std::to_string(data_rows_) + (data_rows_ == 1 ? " row\n" : " rows\n"));
+        output_.write(std::to_string(data_rows_) + (data_rows_ == 1 ? " row\n" : " rows\n"));
 }
 
 void PrettyPrinter::open_table() {
@@ -99,7 +89,7 @@ void PrettyPrinter::open_table() {
         append_cell(names, i, headings_[i].name);
     }
     write_rule("┌", "┬", "┐");
-    write_output(names);
+    output_.write(names);
     write_rule("├", "┼", "┤");
     any_table_ = true;
 }
@@ -116,7 +106,7 @@ void PrettyPrinter::write_rule(std::string_view left, std::string_view middle, s
         line += line.empty() ? left : middle;
         for (size_t i = 0; i < width + 2; i++) line += "─";
     }
-    write_output(line.append(right).append("\n"));
+    output_.write(line.append(right).append("\n"));
 }
 
 void PrettyPrinter::append_cell(std::string &line, size_t column, const Shown &cell) const {

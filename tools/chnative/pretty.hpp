@@ -10,7 +10,8 @@ namespace cli {
 // A later batch that needs wider columns starts a new table.
 class PrettyPrinter final : public Printer {
 public:
-    explicit PrettyPrinter(int32_t text_flags) : formatter_(CHN_TEXT_RAW | text_flags) {}
+    PrettyPrinter(Output &output, int32_t text_flags)
+        : output_(output), formatter_(CHN_TEXT_RAW | text_flags) {}
 
     void print(chn_event kind, const chn_block *block) override;
     void flush() override;
@@ -30,6 +31,7 @@ private:
     void write_rule(std::string_view left, std::string_view middle, std::string_view right);
     void append_cell(std::string &line, size_t column, const Shown &cell) const;
 
+    Output &output_;
     Formatter formatter_;
     std::vector<Heading> headings_;
     std::vector<Shown> held_; // whole rows, cell by cell

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "arguments.hpp"
-#include "library.hpp"
+#include "client.hpp"
+#include "output.hpp"
 
 namespace cli {
 
-// Writes a result to standard output in one format.
+// Writes a result in one format.
 class Printer {
 public:
     virtual ~Printer() = default;
@@ -18,7 +18,19 @@ public:
     virtual void finish(bool /*complete*/) {}
 };
 
-// `text_flags` are added to the style of the text formats. `file_options` are those of a Native output.
-std::unique_ptr<Printer> make_printer(Format format, int32_t text_flags, const chn_options *file_options);
+// For a result of blocks. `file_options` are those of a Native output.
+std::unique_ptr<Printer> make_printer(Output &output, const Format &format, const SettingLookup &setting,
+                                      const chn_options *file_options);
+
+// For the server's own bytes.
+std::unique_ptr<Printer> make_raw_printer(Output &output);
+
+Format default_format(const Output &output);
+
+// Rows that came before a failure are shown before its message.
+void print_to_end(Printer &printer, const std::function<void()> &print_blocks);
+
+// Finishes the output after `write`, or abandons it.
+void write_to_end(Output &output, const std::function<void()> &write);
 
 } // namespace cli

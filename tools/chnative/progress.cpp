@@ -1,11 +1,11 @@
 #include "progress.hpp"
 
+#include "platform.hpp"
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 namespace cli {
 namespace {
@@ -44,14 +44,10 @@ std::string describe_progress(const Progress &progress, double seconds) {
            with_decimals(seconds, 1) + " s";
 }
 
-size_t terminal_width() {
-    winsize size{};
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
-}
-
 bool can_draw() {
     const char *terminal = std::getenv("TERM");
-    return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+    return File::standard_error().is_terminal() &&
+           (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
 } // namespace
@@ -65,7 +61,7 @@ void ProgressBar::update(const Progress &progress) {
     const std::string line =
         describe_progress(progress, std::chrono::duration<double>(now - started_).count());
     // A line that wrapped could not be erased.
-    std::fprintf(stderr, "\r%s\033[K", line.substr(0, terminal_width() - 1).c_str());
+    std::fprintf(stderr, "\r%s\033[K", line.substr(0, File::standard_error().terminal_width() - 1).c_str());
     visible_ = true;
     changed_ = now;
 }
