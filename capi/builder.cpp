@@ -73,6 +73,10 @@ size_t chn_builder_rows(const chn_builder *builder) {
     return builder != nullptr ? builder->builder.rows() : 0;
 }
 
+int32_t chn_builder_due(const chn_builder *builder) {
+    return builder != nullptr && builder->builder.is_due();
+}
+
 size_t chn_builder_bytes(const chn_builder *builder) {
     return builder != nullptr ? builder->builder.byte_size() : 0;
 }

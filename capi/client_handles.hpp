@@ -3,7 +3,7 @@
 // The handles of connections and of what runs on them.
 
 #include "builder_handle.hpp"
-#include "client/connection.hpp"
+#include "client/result.hpp"
 #include "sql/markers.hpp"
 
 struct chn_cancel {
@@ -21,51 +21,15 @@ struct chn_query {
     mutable std::optional<std::vector<chn::MarkerText>> markers{}; // found when they are first asked for
 };
 
-struct chn_result {
-    chn_result() = default;
-    chn_result(const chn_result &) = delete;
-    chn_result &operator=(const chn_result &) = delete;
-    ~chn_result() {
-        if (connection) connection->drop(*operation);
-    }
-
-    void start(const chn_conn &conn, chn::Operation::Kind kind, chn::Query query, const chn_cancel *cancel);
-
-    // Runs `call` on the connection. One whose operation has ended is let go, so that a pool can have it
-    // back.
-    template <class Call>
-    auto with_connection(const Call &call) {
-        struct LetGo {
-            chn_result &result;
-            ~LetGo() {
-                if (result.operation->phase == chn::Operation::Phase::ended) result.connection.reset();
-            }
-        } const let_go{*this};
-        return call(*connection, *operation);
-    }
-
-    std::shared_ptr<chn::Connection> connection; // null once the operation has ended
-    chn::OperationPtr operation;
-    chn::arrow::ExportOptions arrow; // the connection's
+struct chn_result : chn::Result {
+    using Result::Result;
 };
-
-namespace chn::capi {
-struct ArrowInsert;
-}
 
 struct chn_insert {
     chn_result result;
-    std::shared_ptr<chn::capi::ArrowInsert> arrow; // a stream that is partly written
-    uint64_t rows = 0;
 };
 
 namespace chn::capi {
-
-// chn_result_header, chn_result_next_block and chn_insert_write for the rest of the C API: a failure is
-// thrown.
-chn_status result_header(chn_result &result, BlockPtr &header);
-chn_status next_block(chn_result &result, BlockPtr &block);
-chn_status write_block(chn_insert &insert, const BlockPtr &block);
 
 inline CancelPtr token_of(const chn_cancel *cancel) {
     return cancel != nullptr ? cancel->token : nullptr;

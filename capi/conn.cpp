@@ -23,15 +23,15 @@ const Peer *peer_of(const chn_conn *conn) {
     return conn != nullptr ? conn->connection->peer() : nullptr;
 }
 
-OriginPtr shared_origin(const chn_options &handle) {
+ClientContextPtr shared_context(const chn_options &handle) {
     {
         const auto lock = lock_shared_state();
-        if (handle.origin) return handle.origin;
+        if (handle.client_context) return handle.client_context;
     }
-    const auto made = std::make_shared<Origin>(handle.options);
+    const auto made = std::make_shared<ClientContext>(handle.options);
     const auto lock = lock_shared_state();
-    if (!handle.origin) handle.origin = made;
-    return handle.origin;
+    if (!handle.client_context) handle.client_context = made;
+    return handle.client_context;
 }
 
 } // namespace
@@ -39,8 +39,8 @@ OriginPtr shared_origin(const chn_options &handle) {
 chn_status chn_connect(const char *url, chn_conn **conn, chn_error **error) {
     return guard(error, [&] {
         chn_conn *&made = output(conn, "conn");
-        auto origin = std::make_shared<Origin>(parse_url(text_argument(url, CHN_CSTR, "url")));
-        auto connection = std::make_shared<Connection>(std::move(origin));
+        auto context = std::make_shared<ClientContext>(parse_url(text_argument(url, CHN_CSTR, "url")));
+        auto connection = std::make_shared<Connection>(std::move(context));
         connection->connect(nullptr);
         made = new chn_conn{std::move(connection)};
     });
@@ -49,7 +49,7 @@ chn_status chn_connect(const char *url, chn_conn **conn, chn_error **error) {
 chn_status chn_conn_new(const chn_options *options, chn_conn **conn, chn_error **error) {
     return guard(error, [&] {
         chn_conn *&made = output(conn, "conn");
-        made = new chn_conn{std::make_shared<Connection>(shared_origin(required(options, "options")))};
+        made = new chn_conn{std::make_shared<Connection>(shared_context(required(options, "options")))};
     });
 }
 
@@ -64,6 +64,14 @@ chn_status chn_conn_ping(chn_conn *conn, chn_cancel *cancel, chn_error **error) 
 void chn_conn_free(chn_conn *conn) {
     if (conn != nullptr) conn->connection->leave_loop();
     delete conn;
+}
+
+int32_t chn_conn_status(const chn_conn *conn) {
+    return conn != nullptr ? conn->connection->status() : CHN_CONN_LOST;
+}
+
+int32_t chn_conn_reusable(chn_conn *conn) {
+    return guard_value([&] { return connection_of(conn).is_reusable(); });
 }
 
 void chn_conn_set_wait(chn_conn *conn, int64_t milliseconds) {
@@ -92,7 +100,7 @@ chn_status chn_conn_set_transport(chn_conn *conn, chn_read_fn read, chn_write_fn
 }
 
 void chn_conn_trim(chn_conn *conn) {
-    guard(nullptr, [&] { connection_of(conn).origin().memory()->trim(); });
+    guard(nullptr, [&] { connection_of(conn).context().memory()->trim(); });
 }
 
 uint64_t chn_conn_server_number(const chn_conn *conn, int32_t which) {

@@ -10,27 +10,15 @@ using namespace chn::capi;
 namespace {
 
 chn_insert *start_insert(const chn_conn *conn, Query query, const chn_cancel *cancel) {
-    auto insert = std::make_unique<chn_insert>();
-    insert->result.start(required(conn, "conn"), Operation::Kind::insert, std::move(query), cancel);
-    return insert.release();
+    return new chn_insert{
+        {required(conn, "conn").connection, Operation::Kind::insert, std::move(query), token_of(cancel)}};
 }
 
-chn_result &unfinished(chn_insert *insert) {
-    chn_result &result = required(insert, "insert").result;
-    if (result.operation->succeeded()) fail(CHN_ERR_MISUSE, "the insert has ended, and takes no more rows");
-    return result;
+Result &result_of(chn_insert *insert) {
+    return required(insert, "insert").result;
 }
 
 } // namespace
-
-chn_status chn::capi::write_block(chn_insert &insert, const BlockPtr &block) {
-    return unfinished(&insert).with_connection(
-        [&](Connection &connection, Operation &operation) -> chn_status {
-            if (!connection.write(operation, block)) return CHN_AGAIN;
-            insert.rows += block->rows;
-            return CHN_OK;
-        });
-}
 
 chn_status chn_conn_insert(chn_conn *conn, const char *table, const char *const *columns, size_t count,
                            chn_insert **insert, chn_error **error) {
@@ -53,30 +41,19 @@ chn_result *chn_insert_result(chn_insert *insert) {
 }
 
 chn_status chn_insert_write(chn_insert *insert, const chn_block *block, chn_error **error) {
-    return guard(error,
-                 [&] { return write_block(required(insert, "insert"), required(block, "block").block); });
+    return guard(error, [&] { return result_of(insert).write(required(block, "block").block); });
 }
 
 chn_status chn_insert_finish(chn_insert *insert, chn_error **error) {
-    return guard(error, [&] {
-        if (required(insert, "insert").result.operation->succeeded()) return CHN_OK;
-        return insert->result.with_connection([](Connection &connection, Operation &operation) {
-            return connection.finish(operation) ? CHN_OK : CHN_AGAIN;
-        });
-    });
+    return guard(error, [&] { return result_of(insert).finish(); });
 }
 
 chn_status chn_insert_offer(chn_insert *insert, const chn_block *block, chn_error **error) {
-    return guard(error, [&] {
-        unfinished(insert).with_connection([&](Connection &connection, Operation &operation) {
-            connection.offer(operation, block != nullptr ? block->block : nullptr);
-        });
-        if (block != nullptr) insert->rows += block->block->rows;
-    });
+    return guard(error, [&] { result_of(insert).offer(block != nullptr ? block->block : nullptr); });
 }
 
 uint64_t chn_insert_rows(const chn_insert *insert) {
-    return insert != nullptr ? insert->rows : 0;
+    return insert != nullptr ? insert->result.rows_written() : 0;
 }
 
 void chn_insert_free(chn_insert *insert) {

@@ -20,7 +20,7 @@ chn_status chn_options_set(chn_options *options, const char *name, const char *v
     return guard(error, [&] {
         required(options, "options")
             .options.set(text_argument(name, CHN_CSTR, "name"), text_argument(value, size, "value"));
-        options->origin.reset();
+        options->client_context.reset();
     });
 }
 
@@ -51,7 +51,27 @@ chn_status chn_options_set_signer(chn_options *options, const char *public_key, 
         ssh.public_key = text_argument(public_key, CHN_CSTR, "public_key");
         ssh.sign = sign;
         ssh.sign_context = std::move(owner);
-        options->origin.reset();
+        options->client_context.reset();
+    });
+}
+
+chn_status chn_options_set_trace(chn_options *options, chn_trace_fn trace, chn_release_fn release,
+                                 void *context, chn_error **error) {
+    return guard(error, [&] {
+        std::shared_ptr<void> owner = own_context(context, release);
+        required(options, "options").options.trace = {trace, std::move(owner)};
+        options->client_context.reset();
+    });
+}
+
+chn_status chn_options_set_allocator(chn_options *options, chn_allocate_fn allocate,
+                                     chn_deallocate_fn deallocate, chn_release_fn release, void *context,
+                                     chn_error **error) {
+    return guard(error, [&] {
+        std::shared_ptr<void> owner = own_context(context, release);
+        required(options, "options").options.allocator = {
+            &required(allocate, "allocate"), &required(deallocate, "deallocate"), std::move(owner)};
+        options->client_context.reset();
     });
 }
 

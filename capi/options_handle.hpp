@@ -3,14 +3,14 @@
 #include "client/options.hpp"
 
 namespace chn {
-class Origin;
+class ClientContext;
 }
 
 struct chn_options {
     chn::Options options;
     std::string shown = {}; // what chn_options_get last returned
     // Shared by the connections that are made from these options, until one is changed.
-    mutable std::shared_ptr<chn::Origin> origin = {};
+    mutable std::shared_ptr<chn::ClientContext> client_context = {};
 };
 
 namespace chn::capi {

@@ -27,7 +27,7 @@ chn_status chn_pool_acquire(chn_pool *pool, chn_conn **conn, chn_error **error) 
 
 chn_status chn_pool_set_credentials(chn_pool *pool, const chn_options *options, chn_error **error) {
     return guard(error, [&] {
-        required(pool, "pool").pool->origin()->set_credentials(required(options, "options").options);
+        required(pool, "pool").pool->context()->set_credentials(required(options, "options").options);
     });
 }
 

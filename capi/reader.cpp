@@ -13,6 +13,7 @@ chn_reader *new_reader(const chn_options *given, ByteSource source) {
     FileReaderConfig config{{options.format, options.compression.has_value()},
                             options.limits,
                             options.max_free_bytes,
+                            options.allocator,
                             options.compression_threads,
                             options.file_time_zone};
     return new chn_reader{FileReader(std::move(config), std::move(source)), options.arrow};

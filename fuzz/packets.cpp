@@ -3,7 +3,7 @@
 // Hello, and its answers to that operation, which is repeated while there are bytes.
 
 #include "base/error.hpp"
-#include "tcp/native_session.hpp"
+#include "tcp/tcp_protocol.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -14,44 +14,44 @@ using namespace chn;
 
 enum class Operation : uint8_t { query, insert, tables_status, ping };
 
-void start(Session &session, Operation operation) {
-    if (operation == Operation::ping) return session.start_ping();
-    if (operation == Operation::tables_status) return session.start_tables_status({{"db", "t"}});
+void start(Protocol &protocol, Operation operation) {
+    if (operation == Operation::ping) return protocol.start_ping();
+    if (operation == Operation::tables_status) return protocol.start_tables_status({{"db", "t"}});
     auto request = std::make_shared<Request>();
     request->is_insert = operation == Operation::insert;
     request->sql = request->is_insert ? "INSERT INTO t VALUES" : "SELECT 1";
-    session.start_query(std::move(request), std::make_shared<QueryState>());
+    protocol.start_query(std::move(request), std::make_shared<QueryState>());
 }
 
-void give(Session &session, Bytes &bytes, size_t most) {
-    const ReceiveSpace space = session.receive_space();
+void give(Protocol &protocol, Bytes &bytes, size_t most) {
+    const ReceiveSpace space = protocol.receive_space();
     const size_t direct = std::min({bytes.size(), most, space.direct.size()});
     const size_t staged = std::min(std::min(bytes.size(), most) - direct, space.staging.size());
     if (direct + staged == 0) std::abort();
     copy_bytes(space.direct.data(), bytes.data(), direct);
     copy_bytes(space.staging.data(), bytes.data() + direct, staged);
-    session.received(direct + staged);
+    protocol.received(direct + staged);
     bytes = bytes.subspan(direct + staged);
 }
 
-void drop_output(Session &session) {
-    session.output().consume(session.output().pending());
+void drop_output(Protocol &protocol) {
+    protocol.output().consume(protocol.output().pending());
 }
 
 // Returns only if the server ends the operation.
-void finish(Session &session, Bytes &bytes, size_t piece_size, std::string &story) {
+void finish(Protocol &protocol, Bytes &bytes, size_t piece_size, std::string &story) {
     for (bool closed = false;;) {
         Event event;
-        const Advance advance = session.advance(CHN_EVENT_ALL, event);
+        const Advance advance = protocol.advance(CHN_EVENT_ALL, event);
         if (advance == Advance::finished) return;
         if (advance == Advance::event) {
             story += concat(event.kind, ':', event.block ? event.block->rows : 0, ' ');
-            if (session.writable()) session.write_end();
-            drop_output(session);
+            if (protocol.writable()) protocol.write_end();
+            drop_output(protocol);
         } else if (!bytes.empty()) {
-            give(session, bytes, piece_size);
+            give(protocol, bytes, piece_size);
         } else if (!std::exchange(closed, true)) {
-            session.peer_closed();
+            protocol.peer_closed();
         } else {
             std::abort();
         }
@@ -62,13 +62,13 @@ std::optional<std::string> outcome(Bytes bytes, bool compressed, Operation opera
     SessionConfig config;
     if (compressed) config.compression = Compression{};
     config.limits.max_block_bytes = config.limits.max_frame_bytes = size_t{8} << 20;
-    const std::unique_ptr<Session> session = make_native_session(std::move(config));
+    const std::unique_ptr<Protocol> protocol = make_tcp_protocol(std::move(config));
     std::string story;
     try {
         for (;;) {
-            finish(*session, bytes, piece_size, story);
-            start(*session, operation);
-            drop_output(*session);
+            finish(*protocol, bytes, piece_size, story);
+            start(*protocol, operation);
+            drop_output(*protocol);
         }
     } catch (const Error &error) {
         if (error.status == CHN_ERR_INTERNAL) std::abort();

@@ -23,6 +23,10 @@ void chn_builder_set_first_row(chn_builder *builder, uint64_t first);
 size_t chn_builder_rows(const chn_builder *builder);
 size_t chn_builder_bytes(const chn_builder *builder);
 
+/* For a stream of rows: 1 if they should be sent now. That is at 1,048,576 rows, at 16 MiB, or a second after
+ * the last block. */
+int32_t chn_builder_due(const chn_builder *builder);
+
 /* Validates what was given and hands it over as a block. The builder is then empty, with the same columns.
  * Buffers that fail are dropped. An unfinished row fails too, but the rows before it stay. */
 chn_status chn_builder_finish(chn_builder *builder, chn_block **block, chn_error **error);

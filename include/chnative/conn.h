@@ -25,6 +25,20 @@ chn_status chn_conn_ping(chn_conn *conn, chn_cancel *cancel, chn_error **error);
  */
 void chn_conn_free(chn_conn *conn);
 
+enum {
+    CHN_CONN_IDLE = 1, /* it can take an operation; also before it is open */
+    CHN_CONN_BUSY = 2,
+    CHN_CONN_LOST = 3 /* after a failure, a close by the server or a fork, and for NULL */
+};
+
+/* One of the above, with no round trip. From any thread, even during another call. */
+int32_t chn_conn_status(const chn_conn *conn);
+
+/* For a pool of the caller's own: 1 if the connection is idle and as it was opened, so that another user may
+ * have it. 0 after SET, USE, a temporary table and their kin. It waits up to 20 ms for a cancelled query to
+ * end. */
+int32_t chn_conn_reusable(chn_conn *conn);
+
 enum { CHN_WAIT_FOREVER = -1 };
 
 /* How long a call on the connection, its results or its inserts may block before it returns CHN_AGAIN: 0 for

@@ -9,14 +9,16 @@ extern "C" {
 #endif
 
 /* Sends a query, without waiting for its answer: the server's errors come from the result. A connection runs
- * one operation at a time, and gives CHN_ERR_BUSY until that has ended or been freed. */
+ * one operation at a time, and gives CHN_ERR_BUSY until that has ended or been freed. A result whose last row
+ * the same thread has read counts as ended, and keeps its other events. */
 chn_status chn_conn_query(chn_conn *conn, const char *sql, chn_result **result, chn_error **error);
 chn_status chn_conn_start_query(chn_conn *conn, const chn_query *query, chn_cancel *cancel,
                                 chn_result **result, chn_error **error);
 
-/* Runs a statement to its end, and drops any rows. One that may have to be cancelled needs
- * chn_conn_start_query. */
+/* Runs a statement to its end, and drops any rows. */
 chn_status chn_conn_execute(chn_conn *conn, const char *sql, chn_error **error);
+chn_status chn_conn_execute_query(chn_conn *conn, const chn_query *query, chn_cancel *cancel,
+                                  chn_error **error);
 
 /* Kinds of event, and bits of a mask. The first six carry a block. */
 typedef int32_t chn_event;
@@ -63,7 +65,12 @@ enum {
     CHN_RESULT_APPLIED_LIMIT = 11,
     CHN_RESULT_ROWS_BEFORE_LIMIT = 12,
     CHN_RESULT_APPLIED_AGGREGATION = 13,
-    CHN_RESULT_ROWS_BEFORE_AGGREGATION = 14
+    CHN_RESULT_ROWS_BEFORE_AGGREGATION = 14,
+    /* The query's peak, in bytes. Over HTTP alone: the native protocol has it in its profile events. */
+    CHN_RESULT_MEMORY_USAGE = 15,
+    /* Once it has succeeded: the rows of its blocks or its VALUES. For any other statement, such as INSERT
+     * ... SELECT, it is the written rows, among which the server counts those of materialized views. */
+    CHN_RESULT_INSERTED_ROWS = 16
 };
 
 /* One of the numbers above, as of the last call that advanced the result; 0 until the server has sent it. */

@@ -21,10 +21,6 @@ size_t class_of_size(size_t size) {
     return (shift - 4) * classes_per_octave + ((size - 1) >> shift) - 3;
 }
 
-void free_chunk(void *chunk) noexcept {
-    ::operator delete(chunk, std::align_val_t{Memory::alignment});
-}
-
 // Faulting a large chunk in page by page takes longer than filling it. This is advice, so it may fail.
 void ask_for_huge_pages(MutableBytes chunk) {
     constexpr size_t huge_page = size_t{2} << 20;
@@ -52,6 +48,11 @@ MutableBytes Memory::take(Memory *memory, size_t size) {
         if (!chunk.empty()) return chunk;
         size = size_of_class(size_class);
     }
+    if (memory != nullptr && memory->allocator_.allocate != nullptr) {
+        void *own = memory->allocator_.allocate(memory->allocator_.context.get(), size + padding, alignment);
+        if (own == nullptr) throw std::bad_alloc();
+        return {static_cast<uint8_t *>(own), size};
+    }
     const MutableBytes chunk(
         static_cast<uint8_t *>(::operator new(size + padding, std::align_val_t{alignment})), size);
     ask_for_huge_pages(chunk);
@@ -60,7 +61,15 @@ MutableBytes Memory::take(Memory *memory, size_t size) {
 }
 
 void Memory::give(Memory *memory, MutableBytes chunk) noexcept {
-    if (memory == nullptr || !memory->keep(chunk)) free_chunk(chunk.data());
+    if (memory == nullptr || !memory->keep(chunk)) release(memory, chunk);
+}
+
+void Memory::release(const Memory *memory, MutableBytes chunk) noexcept {
+    if (memory != nullptr && memory->allocator_.deallocate != nullptr) {
+        memory->allocator_.deallocate(memory->allocator_.context.get(), chunk.data(), chunk.size() + padding);
+    } else {
+        ::operator delete(chunk.data(), std::align_val_t{alignment});
+    }
 }
 
 MutableBytes Memory::reuse(size_t size_class) {
@@ -94,7 +103,7 @@ void Memory::shrink_to(size_t bytes) noexcept {
             FreeChunk *chunk = free_[size_class];
             free_[size_class] = chunk->next;
             free_bytes_ -= size_of_class(size_class);
-            free_chunk(chunk);
+            release(this, {reinterpret_cast<uint8_t *>(chunk), size_of_class(size_class)});
         }
     }
 }

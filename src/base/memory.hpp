@@ -8,6 +8,13 @@
 
 namespace chn {
 
+// The caller's own allocator, or with null functions the C++ runtime's.
+struct Allocator {
+    void *(*allocate)(void *context, size_t size, size_t alignment) = nullptr;
+    void (*deallocate)(void *context, void *memory, size_t size) = nullptr;
+    std::shared_ptr<void> context;
+};
+
 // A bounded free list, so that a steady stream of blocks neither allocates nor faults in new pages.
 // Thread-safe, since blocks are freed anywhere.
 class Memory {
@@ -18,7 +25,8 @@ public:
     static constexpr size_t default_bound = size_t{256} << 20;
     static constexpr size_t idle_bound = size_t{128} << 10;
 
-    explicit Memory(size_t bound = default_bound) : bound_(bound) {}
+    explicit Memory(size_t bound = default_bound, Allocator allocator = {})
+        : bound_(bound), allocator_(std::move(allocator)) {}
     Memory(const Memory &) = delete;
     Memory &operator=(const Memory &) = delete;
     ~Memory() { trim(); }
@@ -38,6 +46,7 @@ private:
         FreeChunk *next;
     };
 
+    static void release(const Memory *memory, MutableBytes chunk) noexcept;
     MutableBytes reuse(size_t size_class);
     bool keep(MutableBytes chunk) noexcept;
     void shrink_to(size_t bytes) noexcept;
@@ -46,6 +55,7 @@ private:
     std::array<FreeChunk *, 128> free_{};
     size_t free_bytes_ = 0;
     size_t bound_;
+    const Allocator allocator_;
     size_t streams_ = 0;
 };
 

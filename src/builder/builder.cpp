@@ -50,6 +50,15 @@ size_t Builder::byte_size() const {
     return size;
 }
 
+bool Builder::is_due() const {
+    // The server's own block size, a bound on memory, and a bound on how long a row waits to be sent.
+    constexpr size_t most_rows = size_t{1} << 20;
+    constexpr size_t most_bytes = size_t{16} << 20;
+    constexpr std::chrono::seconds longest_wait{1};
+    return rows() != 0 && (rows() >= most_rows || byte_size() >= most_bytes ||
+                           std::chrono::steady_clock::now() - emptied_at_ >= longest_wait);
+}
+
 std::string Builder::place(size_t column) const {
     return concat("column ", in_quotes(names_[column]));
 }
@@ -146,6 +155,7 @@ void Builder::reset() noexcept {
     for (const auto &slot : slots_) slot->clear();
     source_ = Source::none;
     rows_ = 0;
+    emptied_at_ = std::chrono::steady_clock::now();
 }
 
 } // namespace chn

@@ -5,6 +5,8 @@
 #include "builder/rows.hpp"
 #include "columns/block.hpp"
 
+#include <chrono>
+
 namespace chn {
 
 // Builds block after block of the same columns, each from rows or from buffers.
@@ -22,6 +24,8 @@ public:
 
     size_t rows() const;
     size_t byte_size() const;
+    // Whether a stream of rows should be cut into a block now.
+    bool is_due() const;
 
     // Runs steps of the present row. If one fails, the row is taken back and the error says where.
     template <class Steps>
@@ -81,6 +85,7 @@ private:
     RowWriter writer_;
     size_t rows_ = 0;
     uint64_t first_row_ = 0;
+    std::chrono::steady_clock::time_point emptied_at_ = std::chrono::steady_clock::now();
     MemoryPtr memory_ = std::make_shared<Memory>();
     ActiveStream stream_;
     std::vector<std::string> names_;

@@ -4,18 +4,18 @@ namespace chn {
 
 void CancelToken::fire() noexcept {
     fired_ = true;
-    const Bell *bell = bell_;
-    if (bell != nullptr && !bell->process.inherited()) ring(*bell->descriptor);
+    const Wakeup *wakeup = wakeup_;
+    if (wakeup != nullptr && !wakeup->process.inherited()) signal_wakeup(*wakeup->descriptor);
 }
 
-DescriptorPtr CancelToken::bell() {
-    const Bell *bell = bell_;
-    if (bell != nullptr && !bell->process.inherited()) return bell->descriptor;
+DescriptorPtr CancelToken::wakeup() {
+    const Wakeup *wakeup = wakeup_;
+    if (wakeup != nullptr && !wakeup->process.inherited()) return wakeup->descriptor;
 
     const auto lock = lock_shared_state();
-    if (bell == bell_) bell_ = &bells_.emplace_front(Bell{make_bell()});
+    if (wakeup == wakeup_) wakeup_ = &wakeups_.emplace_front(Wakeup{make_wakeup()});
     if (fired_) fire();
-    return bells_.front().descriptor;
+    return wakeups_.front().descriptor;
 }
 
 } // namespace chn

@@ -14,18 +14,18 @@ public:
     bool fired() const { return fired_; }
 
     // Readable once fired. It is made at the first wait.
-    DescriptorPtr bell();
+    DescriptorPtr wakeup();
 
 private:
-    struct Bell {
+    struct Wakeup {
         DescriptorPtr descriptor;
         ProcessStamp process = {};
     };
 
     std::atomic<bool> fired_{false};
-    std::atomic<const Bell *> bell_{nullptr};
+    std::atomic<const Wakeup *> wakeup_{nullptr};
     // A forked child adds its own, so as not to wake its parent.
-    std::forward_list<Bell> bells_;
+    std::forward_list<Wakeup> wakeups_;
 };
 
 using CancelPtr = std::shared_ptr<CancelToken>;

@@ -5,90 +5,61 @@ namespace {
 
 constexpr uint64_t streaming_bytes = uint64_t{256} << 10;
 constexpr uint64_t short_answer_bytes = uint64_t{32} << 10;
-
-int32_t wanted_readiness(bool wants_write) {
-    return CHN_WANT_READ | (wants_write ? CHN_WANT_WRITE : 0);
-}
+// A blocked sender goes on only when a third of its buffer, of up to 4 MiB, is free.
+constexpr size_t keep_alive_read_bytes = size_t{1} << 20;
 
 } // namespace
 
-Channel::Channel(OriginPtr origin, const Host &host, const Address &address, int64_t connect_timeout_ms)
-    : origin_(std::move(origin)), host_(host), address_(address), session_(origin_->make_session(host_)),
-      connect_timeout_ms_(connect_timeout_ms) {
-    socket_.emplace(address, origin_->options().keep_alive.ms);
-}
+Channel::Channel(ClientContextPtr context, const Host &host, const Address &address,
+                 int64_t connect_timeout_ms)
+    : context_(std::move(context)), host_(host), session_(context_->make_session(host_)),
+      transports_(*context_, host_, address, connect_timeout_ms) {}
 
-Channel::Channel(OriginPtr origin, std::unique_ptr<Transport> own_transport)
-    : origin_(std::move(origin)), host_(origin_->hosts().front()), own_transport_(std::move(own_transport)),
-      session_(origin_->make_session(host_)) {
-    enter(Layer::tunnelling);
-}
+Channel::Channel(ClientContextPtr context, std::unique_ptr<Transport> own_transport)
+    : context_(std::move(context)), host_(context_->hosts().front()), session_(context_->make_session(host_)),
+      transports_(*context_, host_, std::move(own_transport)) {}
 
 Channel::~Channel() {
-    if (process_.inherited()) {
-        // They may own threads that a child lacks, and locks that those held. Their pages are the parent's.
-        std::ignore = session_.release();
-        std::ignore = tls_.release();
-    } else if (socket_ && state_ > State::idle) {
-        // It frees a server that is blocked on us, and an old one takes an orderly close for an insert's end.
-        socket_->end_by_reset(true);
-    } else if (socket_ && tls_) {
-        tls_->close();
-    }
+    // It may own threads that a forked child lacks, and locks that those held. Its pages are the parent's.
+    if (process_.inherited()) std::ignore = session_.release();
+    transports_.close(state_ > State::idle);
 }
 
-// Skips the layers that the options do not ask for.
-void Channel::enter(Layer layer) {
-    const Options &options = origin_->options();
-    if (layer == Layer::tunnelling && !(origin_->proxy() != nullptr && origin_->tls()))
-        layer = Layer::securing;
-    if (layer == Layer::securing && !origin_->tls()) layer = Layer::ready;
-    layer_ = layer;
-    open_deadline_.reset();
-    if (layer == Layer::tunnelling) tunnel_.emplace(host_.text(), origin_->proxy()->authorization);
-    if (layer == Layer::securing) tls_ = make_tls_transport(origin_->tls(), bottom(), host_.name);
-    if (layer != Layer::ready) return;
-
+bool Channel::open_link(Instant now, Wait &wait) {
+    if (link_) return true;
+    if (!transports_.open(now, wait)) return false;
+    const Options &options = context_->options();
     LinkTimeouts timeouts{options.handshake_timeout.ms, options.send_timeout.ms, options.receive_timeout.ms};
-    if (origin_->speaks_http()) timeouts.handshake_advice = "";
-    tunnel_.reset();
-    link_.emplace(*session_, tls_ ? *tls_ : bottom(), timeouts, state_ == State::logging_in);
-}
-
-bool Channel::reach(Instant now, Wait &wait) {
-    if (layer_ == Layer::connecting && !finish_connect(now, wait)) return false;
-    if (layer_ == Layer::tunnelling && !finish_tunnel(now, wait)) return false;
-    return layer_ != Layer::securing || finish_tls(now, wait);
+    if (speaks_http()) timeouts.handshake_advice = "";
+    link_.emplace(*session_, transports_, timeouts, state_ == State::logging_in);
+    return true;
 }
 
 void Channel::reconnect() {
-    if (!socket_) {
-        fail(CHN_ERR_NETWORK, "HTTP needs a new connection here, which the caller's transport cannot give");
-    }
-    socket_->end_by_reset(state_ > State::idle);
-    enter(Layer::connecting);
+    context_->options().trace(CHN_TRACE_RETRY, "opening another socket to ", host_.text());
     link_.reset();
-    tls_.reset();
-    socket_.emplace(address_, origin_->options().keep_alive.ms);
+    transports_.reconnect(state_ > State::idle);
     received_before_ = 0;
-    session_->transport_replaced();
+    session_->protocol().transport_replaced();
 }
 
-bool Channel::freshen(Instant now, Wait &wait) {
-    if (!origin_->speaks_http() || !socket_) return true;
-    if (layer_ == Layer::ready && (!session_->trusts_transport(now - idle_since_) || disturbed()))
+bool Channel::renew_socket(Instant now, Wait &wait) {
+    if (!speaks_http() || socket() == nullptr) return true;
+    if (link_ && (link_->is_broken() || !session_->protocol().trusts_transport(now - idle_since_) ||
+                  has_unexpected_input()))
         reconnect();
-    return reach(now, wait);
+    return open_link(now, wait);
 }
 
 bool Channel::open(Instant now, Wait &wait) {
     try {
         if (step(now, 0, wait).outcome != Advance::finished) return false;
     } catch (Error &error) {
-        const bool met_silence = error.status == CHN_ERR_NETWORK && socket_ && socket_->bytes_received() == 0;
-        if (met_silence && !origin_->tls() && error.message.find("TLS") == std::string::npos) {
+        const bool met_silence =
+            error.status == CHN_ERR_NETWORK && socket() != nullptr && socket()->bytes_received() == 0;
+        if (met_silence && !context_->tls()) {
             error.message += concat("; a port that expects TLS does that (use ",
-                                    origin_->speaks_http() ? "https://" : "clickhouses://", ')');
+                                    speaks_http() ? "https://" : "clickhouses:// or secure=true", ')');
         }
         throw;
     }
@@ -97,75 +68,25 @@ bool Channel::open(Instant now, Wait &wait) {
     return true;
 }
 
-bool Channel::finish_connect(Instant now, Wait &wait) {
-    if (!open_deadline_) open_deadline_ = deadline_after(now, connect_timeout_ms_);
-    if (socket_->connected()) {
-        enter(Layer::tunnelling);
-        return true;
-    }
-    if (now >= *open_deadline_) {
-        const Options &options = origin_->options();
-        const char *failover_option =
-            options.secure ? "connect_timeout_with_failover_secure_ms" : "connect_timeout_with_failover_ms";
-        fail(CHN_ERR_TIMEOUT, "no answer in ", connect_timeout_ms_, " ms (",
-             connect_timeout_ms_ == options.connect_timeout.ms ? "connect_timeout" : failover_option, ')');
-    }
-    wait.add(socket_->descriptor(), CHN_WANT_WRITE);
-    wait.until(*open_deadline_);
-    return false;
-}
-
-bool Channel::finish_tunnel(Instant now, Wait &wait) {
-    const int64_t timeout = origin_->options().handshake_timeout.ms;
-    if (!open_deadline_) open_deadline_ = deadline_after(now, timeout);
-    if (tunnel_->open(bottom())) {
-        enter(Layer::securing);
-        return true;
-    }
-    if (now >= *open_deadline_) {
-        fail(CHN_ERR_TIMEOUT, "the proxy did not answer CONNECT in ", timeout, " ms (handshake_timeout_ms)");
-    }
-    if (socket_) wait.add(socket_->descriptor(), wanted_readiness(tunnel_->has_unsent()));
-    wait.until(*open_deadline_);
-    return false;
-}
-
-bool Channel::finish_tls(Instant now, Wait &wait) {
-    const int64_t timeout = origin_->options().handshake_timeout.ms;
-    if (!open_deadline_) open_deadline_ = deadline_after(now, timeout);
-    if (tls_->handshake()) {
-        enter(Layer::ready);
-        return true;
-    }
-    if (now >= *open_deadline_) {
-        fail(CHN_ERR_TIMEOUT, "the TLS handshake did not finish in ", timeout,
-             " ms (handshake_timeout_ms); a port without TLS can be silent like that");
-    }
-    if (socket_) wait.add(socket_->descriptor(), wanted_readiness(tls_->has_unsent()));
-    wait.until(*open_deadline_);
-    return false;
-}
-
-bool Channel::settle(Instant now, Wait &wait) {
-    const Options &options = origin_->options();
-    while (state_ != State::idle || in_doubt_ || session_->needs_ping()) {
+bool Channel::catch_up(Instant now, Wait &wait) {
+    const Options &options = context_->options();
+    while (state_ != State::idle || needs_ping_ || session_->protocol().needs_ping()) {
         if (state_ == State::idle) {
-            in_doubt_ = false;
-            session_->start_ping();
+            needs_ping_ = false;
+            session_->protocol().start_ping();
             begin(State::pinging);
         }
         const bool pinging = state_ == State::pinging;
         const int64_t timeout = pinging ? options.ping_timeout.ms : options.cancel_timeout.ms;
-        if (!settle_deadline_) settle_deadline_ = deadline_after(now, timeout);
+        if (!catch_up_deadline_) catch_up_deadline_ = deadline_after(now, timeout);
         if (step(now, 0, wait).outcome != Advance::needs_io) continue;
-        if (now < *settle_deadline_) {
-            wait.until(*settle_deadline_);
+        if (now < *catch_up_deadline_) {
+            wait.until(*catch_up_deadline_);
             return false;
         }
-        if (pinging) {
+        if (pinging)
             fail(CHN_ERR_TIMEOUT, "the server did not answer a ping in ", timeout,
                  " ms (sync_request_timeout)");
-        }
         fail(CHN_ERR_TIMEOUT, "the server did not end the query before this one in ", timeout,
              " ms after it was cancelled (cancel_timeout_ms)");
     }
@@ -175,73 +96,84 @@ bool Channel::settle(Instant now, Wait &wait) {
 void Channel::begin(State state) {
     state_ = state;
     gave_rows_ = false;
-    settle_deadline_.reset();
-    if (socket_) received_before_ = socket_->bytes_received();
+    catch_up_deadline_.reset();
+    if (socket() != nullptr) received_before_ = socket()->bytes_received();
     if (link_) link_->flush();
 }
 
 void Channel::become_idle(Instant now) {
     state_ = State::idle;
     idle_since_ = now;
-    if (socket_) socket_->end_by_reset(false);
+    end_by_reset(false);
 }
 
-void Channel::start_query(RequestPtr request, std::shared_ptr<QueryState> state) {
+void Channel::end_by_reset(bool reset) {
+    if (Socket *own = transports_.socket()) own->end_by_reset(reset);
+}
+
+void Channel::start_query(const std::shared_ptr<Request> &request, std::shared_ptr<QueryState> state) {
     // The server checks a signed query's user against the address in the query, not the socket's.
-    if (signs_queries_ && socket_ && request->initial_address == Request().initial_address) {
-        auto addressed = std::make_shared<Request>(*request);
-        addressed->initial_address = socket_->own_address();
-        request = std::move(addressed);
-    }
-    session_->start_query(std::move(request), std::move(state));
+    if (signs_queries_ && socket() != nullptr && request->initial_address == Request().initial_address)
+        request->initial_address = socket()->own_address();
+    session_->start_query(request, std::move(state));
     begin(State::running);
 }
 
 void Channel::start_ping() {
-    session_->start_ping();
+    session_->protocol().start_ping();
     begin(State::running);
 }
 
 void Channel::start_tables_status(std::vector<TableName> tables) {
-    session_->start_tables_status(std::move(tables));
+    session_->protocol().start_tables_status(std::move(tables));
     begin(State::running);
 }
 
-Step Channel::step(Instant now, int32_t mask, Wait &wait) try {
-    if (!reach(now, wait)) return {};
-    Step step = link_->step(now, mask);
-    while (step.outcome == Advance::needs_transport) {
-        reconnect();
-        if (!reach(now, wait)) return {};
-        step = link_->step(now, mask);
-    }
-    if (step.event.kind == CHN_EVENT_DATA) gave_rows_ = true;
-    if (step.outcome == Advance::finished) become_idle(now);
-    if (step.outcome == Advance::needs_io) {
-        if (socket_) wait.add(socket_->descriptor(), wanted_readiness(step.wants_write));
+Step Channel::step(Instant now, int32_t mask, Wait &wait, bool may_block) try {
+    for (; open_link(now, wait); reconnect()) {
+        Step step = link_->step(now, mask, may_block);
+        if (step.outcome == Advance::needs_transport) continue;
+        if (step.event.kind == CHN_EVENT_DATA) gave_rows_ = true;
+        if (step.outcome == Advance::finished) become_idle(now);
+        if (step.wants_read) transports_.wait_for(wait, step.wants_write);
         wait.until(step.deadline);
+        return step;
     }
-    return step;
-} catch (const Error &error) {
-    if (error.connection_alive) become_idle(now);
+    return {};
+} catch (const Error &) {
+    if (has_survived()) become_idle(now);
     throw;
 }
 
-void Channel::write(BlockPtr block) {
-    if (block == nullptr) {
-        session_->write_end();
-        return;
-    }
-    session_->write_block(std::move(block));
+bool Channel::has_survived() const {
+    // HTTP can open another socket.
+    return link_ && session_->protocol().is_idle() &&
+           (!link_->is_broken() || (speaks_http() && socket() != nullptr));
+}
+
+void Channel::skip_next_receive() {
+    if (socket() != nullptr && session_->protocol().output().pending() == 0)
+        transports_.socket()->set_next_receive(Socket::NextReceive::skipped);
+}
+
+void Channel::write_block(OutgoingBlock rows) {
+    session_->write_block(std::move(rows));
     // From now on even the death of the process must not pass for the end of the rows.
-    if (socket_) socket_->end_by_reset(true);
+    end_by_reset(true);
+}
+
+void Channel::keep_alive() {
+    if (!link_) return;
+    session_->protocol().pad_insert();
+    link_->flush();
+    transports_.read_ahead(keep_alive_read_bytes);
 }
 
 bool Channel::drop_operation() {
     if (state_ != State::running) return true;
     if (!session_->cancel()) return false;
     state_ = State::draining;
-    if (!stops_by_request()) {
+    if (!speaks_http()) {
         link_->flush();
         return true;
     }
@@ -249,32 +181,29 @@ bool Channel::drop_operation() {
     // can.
     try {
         if (link_) link_->listen();
-        Wait unheeded;
-        step(monotonic_now(), 0, unheeded);
+        Wait ignored;
+        step(monotonic_now(), 0, ignored);
     } catch (const Error &) {
         return false;
     }
     return true;
 }
 
-bool Channel::streaming() const {
-    return socket_ && socket_->bytes_received() - received_before_ > streaming_bytes;
+bool Channel::is_streaming() const {
+    return bytes_in_operation() > streaming_bytes;
 }
 
-bool Channel::can_rest(Instant now) try {
-    if (!draining()) return true;
-    if (streaming()) return false;
-    if (stops_by_request()) return true;
-    Wait unheeded;
-    step(now, 0, unheeded);
+bool Channel::can_be_reused(Instant now) try {
+    if (!session_->is_as_opened()) return false;
+    if (!is_draining()) return true;
+    if (is_streaming()) return false;
+    if (speaks_http()) return true;
+    Wait ignored;
+    step(now, 0, ignored);
     // A few rows and no more: most likely only the last packets are missing.
-    return idle() || (gave_rows_ && socket_->bytes_received() - received_before_ <= short_answer_bytes);
+    return is_idle() || (gave_rows_ && bytes_in_operation() <= short_answer_bytes);
 } catch (const Error &) {
     return false;
-}
-
-void Channel::expect_silence() {
-    if (socket_ && session_->output().pending() == 0) socket_->expect_silence();
 }
 
 } // namespace chn

@@ -2,25 +2,26 @@
 
 #include "client/connection.hpp"
 
+#include "client/outcome.hpp"
+
 #include <algorithm>
 
 namespace chn {
 namespace {
 
 using Kind = Operation::Kind;
+using Phase = Operation::Phase;
 
-[[noreturn]] void refuse_call(chn_status status, const char *message) {
-    Error error(status, message);
-    error.connection_alive = true;
-    error.retry_safe = true;
-    throw std::move(error);
-}
+// How long a new operation waits for the end of a result whose rows may all have been read.
+constexpr int64_t read_ahead_ms = 1000;
+constexpr int64_t non_blocking_read_ahead_ms = 20;
 
 } // namespace
 
 Connection::~Connection() {
     if (process_.inherited()) return;
-    driver_.leave_loop();
+    ticker_.reset();
+    waiter_.leave_loop();
     abandon();
     if (!lease_ || !channel_) return;
     try {
@@ -32,15 +33,14 @@ Connection::~Connection() {
 
 void Connection::require_own_process() const {
     if (!process_.inherited()) return;
-    Error error(CHN_ERR_MISUSE, "the connection was made before a fork: the child needs its own");
-    error.retry_safe = true;
-    throw std::move(error);
+    refuse_call({CHN_ERR_MISUSE, "the connection was made before a fork: the child needs its own"}, nullptr,
+                false);
 }
 
 Connection::Lock Connection::lock_to_start() {
     require_own_process();
     Lock lock(mutex_, std::try_to_lock);
-    if (!lock) refuse_call(CHN_ERR_BUSY, "the connection is busy with another thread's call");
+    if (!lock) refuse_call({CHN_ERR_BUSY, "the connection is busy with another thread's call"}, nullptr);
     return lock;
 }
 
@@ -53,7 +53,7 @@ Connection::Lock Connection::lock_to_continue() {
 }
 
 void Connection::begin_call() {
-    driver_.begin_call(never_waits_ ? 0 : wait_ms_.load());
+    waiter_.begin_call(never_waits_ ? 0 : wait_ms_.load());
 }
 
 void Connection::set_transport(std::unique_ptr<Transport> transport) {
@@ -64,24 +64,46 @@ void Connection::set_transport(std::unique_ptr<Transport> transport) {
     never_waits_ = true;
 }
 
-OperationPtr Connection::make_operation(Kind kind, CancelPtr cancel, Query *query) {
-    const Options &options = origin_->options();
+int32_t Connection::status() const {
+    if (process_.inherited()) return CHN_CONN_LOST;
+    const int32_t status = status_;
+    const DescriptorPtr socket = status == CHN_CONN_IDLE && has_socket_ ? socket_.lock() : nullptr;
+    return socket && peer_has_hung_up(*socket) ? CHN_CONN_LOST : status;
+}
+
+bool Connection::is_reusable() {
+    if (status() != CHN_CONN_IDLE) return false;
+    const Lock lock = lock_to_start();
+    if (!channel_) return !lost_;
+    if (!channel_->can_be_reused(monotonic_now())) return false;
+    channel_->restart_catching_up();
+    waiter_.begin_call(never_waits_ ? 0 : longest_drain_for_reuse_ms);
+    try {
+        while (channel_->is_draining() && !channel_->catch_up(monotonic_now(), waiter_.new_wait())) {
+            if (!waiter_.wait()) return false;
+        }
+    } catch (...) {
+        lose("it failed while a dropped query was ending");
+        throw;
+    }
+    return true;
+}
+
+OperationPtr Connection::make_operation(Kind kind, CancelPtr cancel) const {
     auto operation = std::make_shared<Operation>();
     operation->kind = kind;
     operation->cancel = std::move(cancel);
-    operation->timeout_ms = options.operation_timeout.ms;
-    if (query == nullptr) return operation;
+    operation->timeout_ms = context_->options().operation_timeout.ms;
+    return operation;
+}
 
-    if (query->timeout) operation->timeout_ms = query->timeout->ms;
-    Request &request = query->request;
+OperationPtr Connection::make_operation(Kind kind, CancelPtr cancel, Query query) {
+    OperationPtr operation = make_operation(kind, std::move(cancel));
+    if (query.timeout) operation->timeout_ms = query.timeout->ms;
+    Request &request = query.request;
     request.is_insert = kind == Kind::insert;
     if (request.is_insert) complete_bare_insert(request.sql);
     if (request.query_id.empty()) request.query_id = query_ids_.next();
-    if (!options.settings.empty()) {
-        for (Setting &own : std::exchange(request.settings, options.settings)) {
-            put_setting(request.settings, std::move(own));
-        }
-    }
     operation->request = std::make_shared<Request>(std::move(request));
     operation->state = std::make_shared<QueryState>();
     return operation;
@@ -89,21 +111,48 @@ OperationPtr Connection::make_operation(Kind kind, CancelPtr cancel, Query *quer
 
 void Connection::begin(OperationPtr operation) {
     // A call that has no handle to free is given up by its token. Any operation takes a connect over.
-    if (current_ && current_->kind < Kind::query && current_->cancelled()) abandon();
+    if (current_ && !current_->has_handle() && current_->is_cancelled()) abandon();
+    if (current_ && current_->reader == std::this_thread::get_id()) read_to_end_of_rows();
     if (current_ && current_->kind != Kind::connect) {
-        refuse_call(CHN_ERR_BUSY,
-                    current_->kind < Kind::query
-                        ? "the connection is busy: a call that gave CHN_AGAIN must be repeated first"
-                        : "the connection is busy: its result or insert must end, or be freed, first");
+        refuse_call(
+            {CHN_ERR_BUSY, current_->has_handle()
+                               ? "the connection is busy: its result or insert must end, or be freed, first"
+                               : "the connection is busy: a call that gave CHN_AGAIN must be repeated first"},
+            nullptr);
     }
     current_ = std::move(operation);
+    if (!lost_) status_ = CHN_CONN_BUSY;
     const Instant now = monotonic_now();
     current_->deadline = deadline_after(now, current_->timeout_ms);
     if (!channel_) return;
-    channel_->resume_settling();
+    channel_->restart_catching_up();
     // To learn of a close before the request is sent makes the failure one that is safe to retry.
-    const bool rested = now - channel_->idle_since() >= origin_->options().pool_ping_after.ms;
-    if (rested && channel_->idle() && channel_->disturbed()) channel_->doubt();
+    const bool was_long_idle = now - channel_->idle_since() >= context_->options().pool_ping_after.ms;
+    if (was_long_idle && channel_->is_idle() && channel_->has_unexpected_input()) channel_->require_ping();
+}
+
+// A caller that has read the last row cannot know that the server's last packets are still to come. This ends
+// the present query if it has no more rows, and keeps its events and any failure for its result. Only the
+// thread that reads the result may do it, since that reads the query's state with no lock.
+void Connection::read_to_end_of_rows() {
+    const OperationPtr query = current_;
+    std::list<Event> &held = query->held_events;
+    const int32_t mask = query->reader_mask | CHN_EVENT_DATA | CHN_EVENT_TOTALS | CHN_EVENT_EXTREMES;
+    waiter_.begin_call(never_waits_ ? 0 : wait_ms_ == 0 ? non_blocking_read_ahead_ms : read_ahead_ms);
+    try {
+        while (held.empty() || held.back().kind != CHN_EVENT_DATA) {
+            // The room comes first, since a failure to make it would lose the event.
+            std::list<Event> next(1);
+            if (run(*query, mask, next.front(), Goal::read_ahead) != Advance::event) return;
+            held.splice(held.end(), next);
+        }
+    } catch (const Error &) {
+        // The operation has kept it.
+    }
+}
+
+bool Connection::resumes(Kind kind, const CancelPtr &cancel) const {
+    return current_ && current_->kind == kind && current_->cancel == cancel;
 }
 
 // Runs the present operation, which has no handle, to its end.
@@ -112,32 +161,27 @@ bool Connection::complete() {
     const OperationPtr operation = current_;
     const int32_t mask = operation->kind == Kind::tables_status ? CHN_EVENT_DATA : 0;
     for (Event event;; operation->answer = std::move(event.block)) {
-        const Advance outcome = drive_to_event(*operation, mask, event);
+        const Advance outcome = run(*operation, mask, event);
         if (outcome != Advance::event) return outcome == Advance::finished;
     }
 }
 
 bool Connection::connect(CancelPtr cancel) {
     const Lock lock = lock_to_start();
-    if (!resumes(Kind::connect) || current_->cancel != cancel)
-        begin(make_operation(Kind::connect, std::move(cancel)));
+    if (!resumes(Kind::connect, cancel)) begin(make_operation(Kind::connect, std::move(cancel)));
     return complete();
 }
 
 bool Connection::ping(CancelPtr cancel) {
     const Lock lock = lock_to_start();
-    if (!resumes(Kind::ping) || current_->cancel != cancel)
-        begin(make_operation(Kind::ping, std::move(cancel)));
+    if (!resumes(Kind::ping, cancel)) begin(make_operation(Kind::ping, std::move(cancel)));
     return complete();
 }
 
-bool Connection::execute(std::string_view sql) {
+bool Connection::execute(const Query &query, CancelPtr cancel) {
     const Lock lock = lock_to_start();
-    if (!resumes(Kind::execute) || current_->request->sql != sql) {
-        Query query;
-        query.request.sql = sql;
-        begin(make_operation(Kind::execute, nullptr, &query));
-    }
+    if (!resumes(Kind::execute, cancel) || current_->request->sql != query.request.sql)
+        begin(make_operation(Kind::execute, std::move(cancel), query));
     return complete();
 }
 
@@ -146,8 +190,7 @@ BlockPtr Connection::tables_status(std::vector<TableName> tables, CancelPtr canc
     const auto same_table = [](const TableName &left, const TableName &right) {
         return left.database == right.database && left.table == right.table;
     };
-    if (!resumes(Kind::tables_status) || current_->cancel != cancel ||
-        !std::ranges::equal(current_->tables, tables, same_table)) {
+    if (!resumes(Kind::tables_status, cancel) || !std::ranges::equal(current_->tables, tables, same_table)) {
         begin(make_operation(Kind::tables_status, std::move(cancel)));
         current_->tables = std::move(tables);
     }
@@ -157,61 +200,65 @@ BlockPtr Connection::tables_status(std::vector<TableName> tables, CancelPtr canc
 
 OperationPtr Connection::start(Kind kind, Query query, CancelPtr cancel) {
     const Lock lock = lock_to_start();
-    OperationPtr operation = make_operation(kind, std::move(cancel), &query);
+    OperationPtr operation = make_operation(kind, std::move(cancel), std::move(query));
     begin(operation);
     begin_call();
-    Event sent;
-    drive(*operation, 0, sent);
+    Event none;
+    run(*operation, 0, none, Goal::sent);
     return operation;
 }
 
 Advance Connection::next(Operation &operation, int32_t mask, Event &event) {
-    const Lock lock = lock_to_continue();
-    return drive_to_event(operation, mask, event);
-}
-
-void Connection::offer(Operation &operation, BlockPtr block) {
-    const Lock lock = lock_to_continue();
-    if (operation.phase != Operation::Phase::running || !channel_->writable()) {
-        refuse_call(CHN_ERR_MISUSE, "the insert takes a block, or its end, only after CHN_EVENT_WRITABLE");
+    require_own_process();
+    const Lock lock(mutex_);
+    for (std::list<Event> &held = operation.held_events; !held.empty();) {
+        event = std::move(held.front());
+        held.pop_front();
+        if ((event.kind & mask) != 0) return Advance::event;
+        event = {};
     }
-    queue(operation, std::move(block));
-}
-
-void Connection::queue(Operation &operation, BlockPtr block) {
-    try {
-        const bool is_end = block == nullptr;
-        channel_->write(std::move(block));
-        operation.told_to_finish = is_end;
-    } catch (Error &error) {
-        error.retry_safe = error.connection_alive;
-        if (error.connection_alive) throw;
-        operation.set_failure(error);
-        lose(error.message);
-        end(operation);
-        operation.succeeded();
+    // If it has ended, the waiter may be another operation's.
+    if (operation.phase != Phase::ended) begin_call();
+    const Advance outcome = run(operation, mask, event);
+    if (event.kind == CHN_EVENT_DATA || operation.reader != std::thread::id()) {
+        operation.reader = std::this_thread::get_id();
+        operation.reader_mask = mask;
     }
+    return outcome;
 }
 
-bool Connection::write(Operation &operation, BlockPtr block) {
+void Connection::offer(Operation &operation, const BlockPtr &block) {
     const Lock lock = lock_to_continue();
-    if (operation.told_to_finish) refuse_call(CHN_ERR_MISUSE, "the insert has been told to finish");
+    if (operation.phase != Phase::running || !(operation.is_writable || channel_->session().writable())) {
+        refuse_call({CHN_ERR_MISUSE, "the insert takes a block, or its end, only after CHN_EVENT_WRITABLE"},
+                    &operation);
+    }
+    queue(operation, block);
+}
+
+bool Connection::write(Operation &operation, const BlockPtr &block) {
+    const Lock lock = lock_to_continue();
+    if (operation.told_to_finish)
+        refuse_call({CHN_ERR_MISUSE, "the insert has been told to finish"}, &operation);
     Event writable;
-    const Advance outcome = drive_to_event(operation, 0, writable);
+    const Advance outcome = run(operation, 0, writable);
     if (outcome == Advance::needs_io) return false;
     if (outcome == Advance::finished) {
-        refuse_call(CHN_ERR_MISUSE,
-                    "the statement has ended without asking for rows: the block was not sent");
+        refuse_call(
+            {CHN_ERR_MISUSE, "the statement has ended without asking for rows: the block was not sent"},
+            &operation);
     }
-    queue(operation, std::move(block));
-    drive_to_event(operation, 0, writable);
+    queue(operation, block);
+    run(operation, 0, writable);
+    // The caller will not wait on the descriptor after a call that has succeeded.
+    waiter_.stop_waiting();
     return true;
 }
 
 bool Connection::finish(Operation &operation) {
     const Lock lock = lock_to_continue();
     for (Event writable;; queue(operation, nullptr)) {
-        const Advance outcome = drive_to_event(operation, 0, writable);
+        const Advance outcome = run(operation, 0, writable);
         if (outcome != Advance::event) return outcome == Advance::finished;
     }
 }
@@ -220,27 +267,27 @@ void Connection::drop(Operation &operation) noexcept {
     if (process_.inherited()) return;
     const Lock lock(mutex_);
     if (current_.get() != &operation) return;
-    driver_.leave_loop();
+    waiter_.leave_loop();
     abandon();
 }
 
 Connection::Watch Connection::watch() {
     require_own_process();
     const Lock lock(mutex_);
-    return {driver_.interest(), driver_.deadline()};
+    return {waiter_.interest(), waiter_.deadline()};
 }
 
 void Connection::watch_in(Loop &loop, void *tag) {
     require_own_process();
     const Lock lock(mutex_);
-    driver_.watch_in(loop, tag);
+    waiter_.watch_in(loop, tag);
 }
 
 void Connection::leave_loop() noexcept {
     if (process_.inherited()) return;
     // A call that holds the lock, on one of the connection's results, has ended the watch itself.
     const Lock lock(mutex_, std::try_to_lock);
-    if (lock) driver_.leave_loop();
+    if (lock) waiter_.leave_loop();
 }
 
 } // namespace chn

@@ -1,20 +1,22 @@
 #pragma once
 
-#include "client/driver.hpp"
-#include "client/opener.hpp"
-#include "client/operation.hpp"
-#include "client/query.hpp"
-
-namespace chn {
-
 // A caller's connection. It gets a channel at its first operation, runs one operation at a time, and never
 // replaces a channel that it has lost.
 //
 // A call that returns false or Advance::needs_io has run out of time to block, and is to be made again.
+
+#include "client/opener.hpp"
+#include "client/operation.hpp"
+#include "client/query.hpp"
+#include "client/waiter.hpp"
+#include "os/ticker.hpp"
+
+namespace chn {
+
 class Connection {
 public:
-    explicit Connection(OriginPtr origin) : origin_(std::move(origin)) {}
-    explicit Connection(std::shared_ptr<Pool> pool) : origin_(pool->origin()), pool_(std::move(pool)) {}
+    explicit Connection(ClientContextPtr context) : context_(std::move(context)) {}
+    explicit Connection(std::shared_ptr<Pool> pool) : context_(pool->context()), pool_(std::move(pool)) {}
     Connection(const Connection &) = delete;
     Connection &operator=(const Connection &) = delete;
     ~Connection();
@@ -23,9 +25,14 @@ public:
     bool limits_its_waits() const { return wait_ms_ >= 0; }
     void set_transport(std::unique_ptr<Transport> transport);
 
+    // One of CHN_CONN_. From any thread, at any time.
+    int32_t status() const;
+    // Whether it is idle and its session is as it was opened. It may wait longest_drain_for_reuse_ms.
+    bool is_reusable();
+
     bool connect(CancelPtr cancel);
     bool ping(CancelPtr cancel);
-    bool execute(std::string_view sql);
+    bool execute(const Query &query, CancelPtr cancel);
     // Null if it is to be made again.
     BlockPtr tables_status(std::vector<TableName> tables, CancelPtr cancel);
 
@@ -33,8 +40,8 @@ public:
     OperationPtr start(Operation::Kind kind, Query query, CancelPtr cancel);
     Advance next(Operation &operation, int32_t mask, Event &event);
     // Queues a block, or with null the end, for an insert that can take it.
-    void offer(Operation &operation, BlockPtr block);
-    bool write(Operation &operation, BlockPtr block);
+    void offer(Operation &operation, const BlockPtr &block);
+    bool write(Operation &operation, const BlockPtr &block);
     bool finish(Operation &operation);
     // Gives up an operation that has not ended. From any thread.
     void drop(Operation &operation) noexcept;
@@ -49,39 +56,51 @@ public:
 
     // Null until the connection has been open.
     const Peer *peer() const { return peer_.get(); }
-    Origin &origin() const { return *origin_; }
+    ClientContext &context() const { return *context_; }
 
 private:
     using Lock = std::unique_lock<std::mutex>;
+    // How far run() takes an operation.
+    enum class Goal : uint8_t { sent, next_event, read_ahead };
 
-    // Entering (connection.cpp)
+    // Who may make which call, and when (connection.cpp)
     void require_own_process() const;
     Lock lock_to_start();
     Lock lock_to_continue();
     void begin_call();
-    OperationPtr make_operation(Operation::Kind kind, CancelPtr cancel, Query *query = nullptr);
+    OperationPtr make_operation(Operation::Kind kind, CancelPtr cancel) const;
+    OperationPtr make_operation(Operation::Kind kind, CancelPtr cancel, Query query);
     void begin(OperationPtr operation);
-    bool resumes(Operation::Kind kind) const { return current_ && current_->kind == kind; }
+    void read_to_end_of_rows();
+    bool resumes(Operation::Kind kind, const CancelPtr &cancel) const;
     bool complete();
-    void queue(Operation &operation, BlockPtr block);
 
-    // Stepping (connection_steps.cpp)
-    Advance drive(Operation &operation, int32_t mask, Event &event);
-    Advance drive_to_event(Operation &operation, int32_t mask, Event &event);
-    Advance step(Operation &operation, int32_t mask, Event &event, Instant now);
-    Advance run(Operation &operation, int32_t mask, Event &event, Instant now, Wait &wait);
+    // Moving the operation on (connection_steps.cpp)
+    Advance run(Operation &operation, int32_t mask, Event &event, Goal goal = Goal::next_event);
+    Advance step(Operation &operation, int32_t mask, Event &event, Goal goal, Instant now);
     bool prepare(Instant now, Wait &wait);
-    void send_request(Operation &operation);
-    void interrupt(Operation &operation, Error reason, Instant now);
+    void send_request(Operation &operation, Instant now);
+    void queue(Operation &operation, const BlockPtr &block);
+    void keep_alive() noexcept;
+
+    // Ending it (connection_steps.cpp)
+    void interrupt(Operation &operation, Instant now);
     bool wind_down(Operation &operation, Instant now, Wait &wait);
+    [[noreturn]] void break_off(Operation &operation);
     void abandon() noexcept;
     void lose(std::string_view reason) noexcept;
     void end(Operation &operation) noexcept;
 
-    const OriginPtr origin_;
+    const ClientContextPtr context_;
     const std::shared_ptr<Pool> pool_;
     const ProcessStamp process_;
     std::atomic<int64_t> wait_ms_{CHN_WAIT_FOREVER};
+
+    // For status(), which takes no lock. The socket is a native one, and is set once, while the status is
+    // busy.
+    std::atomic<int32_t> status_{CHN_CONN_IDLE};
+    std::weak_ptr<const Descriptor> socket_;
+    std::atomic<bool> has_socket_{false};
 
     std::mutex mutex_; // held for the whole of a call
     std::optional<Lease> lease_;
@@ -94,7 +113,12 @@ private:
 
     OperationPtr current_;
     QueryIds query_ids_;
-    Driver driver_;
+    Waiter waiter_;
+
+    // For keep_alive(), while an HTTP result or insert is open
+    std::optional<Ticker> ticker_;
+    Instant stepped_at_ = 0;
+    Instant kept_alive_at_ = 0;
 };
 
 } // namespace chn

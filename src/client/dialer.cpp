@@ -8,7 +8,7 @@ namespace {
 constexpr size_t most_listed_failures = 20;
 
 // The further an attempt got, the more its failure says.
-int telling(const Error &failure) {
+int failure_rank(const Error &failure) {
     switch (failure.status) {
     case CHN_ERR_CONNECT: return 0;
     case CHN_ERR_TIMEOUT: return 1;
@@ -19,12 +19,12 @@ int telling(const Error &failure) {
 
 } // namespace
 
-Dialer::Dialer(OriginPtr origin, Instant now) : origin_(std::move(origin)) {
-    for (const size_t host : origin_->ranking().rank(now)) queued_.push_back({host});
+Dialer::Dialer(ClientContextPtr context, Instant now) : context_(std::move(context)) {
+    for (const size_t host : context_->ranking().rank(now)) queued_.push_back({host});
 }
 
 ChannelPtr Dialer::step(Instant now, Wait &wait) {
-    const int64_t hedge_delay = origin_->options().hedge_delay.ms;
+    const int64_t hedge_delay = context_->options().hedge_delay.ms;
     for (auto attempt = running_.begin();;) {
         if (attempt == running_.end()) {
             attempt = next_in_line();
@@ -38,7 +38,7 @@ ChannelPtr Dialer::step(Instant now, Wait &wait) {
             next_start_ = deadline_after(now, hedge_delay);
         }
         switch (advance(*attempt, now, wait)) {
-        case Outcome::open: origin_->ranking().succeeded(attempt->host); return std::move(attempt->channel);
+        case Outcome::open: context_->ranking().succeeded(attempt->host); return std::move(attempt->channel);
         case Outcome::waiting: ++attempt; break;
         case Outcome::over:
             attempt = running_.erase(attempt);
@@ -49,11 +49,11 @@ ChannelPtr Dialer::step(Instant now, Wait &wait) {
     return nullptr;
 }
 
-// A host that has taken the connection is not asked again by another address while it thinks.
+// A host that has taken the connection is not asked again by another address before it has answered.
 Dialer::Attempts::iterator Dialer::next_in_line() {
     return std::ranges::find_if(queued_, [&](const Attempt &queued) {
         return std::ranges::none_of(running_, [&](const Attempt &running) {
-            return running.host == queued.host && running.channel && !running.channel->connecting();
+            return running.host == queued.host && running.channel && !running.channel->is_connecting();
         });
     });
 }
@@ -61,8 +61,10 @@ Dialer::Attempts::iterator Dialer::next_in_line() {
 Dialer::Outcome Dialer::advance(Attempt &attempt, Instant now, Wait &wait) try {
     if (!attempt.address) return look_up(attempt, now, wait);
     if (!attempt.channel) {
-        attempt.channel = std::make_unique<Channel>(origin_, origin_->hosts()[attempt.host], *attempt.address,
-                                                    connect_timeout());
+        context_->options().trace(CHN_TRACE_CONNECT, context_->hosts()[attempt.host].text(), " (",
+                                  attempt.address->text(), ')');
+        attempt.channel = std::make_unique<Channel>(context_, context_->hosts()[attempt.host],
+                                                    *attempt.address, connect_timeout());
     }
     return attempt.channel->open(now, wait) ? Outcome::open : Outcome::waiting;
 } catch (Error &error) {
@@ -73,51 +75,51 @@ Dialer::Outcome Dialer::advance(Attempt &attempt, Instant now, Wait &wait) try {
 }
 
 Dialer::Outcome Dialer::look_up(Attempt &attempt, Instant now, Wait &wait) {
-    const HttpProxy *proxy = origin_->proxy();
+    const HttpProxy *proxy = context_->proxy();
     if (!attempt.lookup)
-        attempt.lookup.emplace(proxy != nullptr ? proxy->host : origin_->hosts()[attempt.host]);
+        attempt.lookup.emplace(proxy != nullptr ? proxy->host : context_->hosts()[attempt.host]);
     if (attempt.lookup->finished()) {
         const auto rest = queued_.begin();
         for (const Address &address : attempt.lookup->addresses())
             queued_.insert(rest, {attempt.host, address});
         return Outcome::over;
     }
-    const int64_t timeout = origin_->options().connect_timeout.ms;
+    const int64_t timeout = context_->options().connect_timeout.ms;
     const Instant deadline = deadline_after(attempt.started, timeout);
     if (now >= deadline)
         fail(CHN_ERR_TIMEOUT, "the name was not resolved in ", timeout, " ms (connect_timeout)");
-    wait.add(attempt.lookup->bell());
+    wait.add(attempt.lookup->wakeup());
     wait.until(deadline);
     return Outcome::waiting;
 }
 
 int64_t Dialer::connect_timeout() const {
-    const Options &options = origin_->options();
+    const Options &options = context_->options();
     const int64_t usual = options.connect_timeout.ms;
     const int64_t failover =
         options.secure ? options.secure_failover_timeout.ms : options.failover_timeout.ms;
-    if (origin_->hosts().size() == 1 || failover == 0) return usual;
+    if (context_->hosts().size() == 1 || failover == 0) return usual;
     return usual == 0 ? failover : std::min(usual, failover);
 }
 
 void Dialer::record_failure(const Attempt &attempt, Error error, Instant now) {
-    const Host &host = origin_->hosts()[attempt.host];
+    const Host &host = context_->hosts()[attempt.host];
     const std::string address = attempt.address ? attempt.address->text() : host.name;
     std::string route = address == host.name ? "" : concat(" (", address, ')');
-    if (origin_->proxy() != nullptr) route = " through the proxy " + origin_->proxy()->host.text();
+    if (context_->proxy() != nullptr) route = " through the proxy " + context_->proxy()->host.text();
     error.message = concat(host.text(), route, ": ", error.message);
+    context_->options().trace(CHN_TRACE_RETRY, printable(error.message));
     // A refused login would be refused at the host's other addresses, and may count towards a lock-out.
     if (error.status == CHN_ERR_SERVER) {
         queued_.remove_if([&](const Attempt &queued) { return queued.host == attempt.host; });
     }
-    origin_->ranking().failed(attempt.host, now);
-    const auto place = std::ranges::upper_bound(failures_, telling(error), std::greater(), telling);
+    context_->ranking().failed(attempt.host, now);
+    const auto place = std::ranges::upper_bound(failures_, failure_rank(error), std::greater(), failure_rank);
     failures_.insert(place, std::move(error));
 }
 
 void Dialer::give_up() {
     Error error = failures_.front();
-    error.connection_alive = false;
     if (failures_.size() == 1) {
         error.message = "cannot connect to " + error.message;
         throw std::move(error);

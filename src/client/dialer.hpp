@@ -6,11 +6,11 @@
 
 namespace chn {
 
-// Opens one channel, trying every address of every host. An attempt that is slow gets company, and the first
-// to log in wins.
+// Opens one channel, trying every address of every host. If an attempt is slow, the next starts beside it,
+// and the first to log in wins.
 class Dialer {
 public:
-    Dialer(OriginPtr origin, Instant now);
+    Dialer(ClientContextPtr context, Instant now);
 
     // Null until a channel is open. If all attempts fail, the error lists them.
     ChannelPtr step(Instant now, Wait &wait);
@@ -34,11 +34,11 @@ private:
     int64_t connect_timeout() const;
     [[noreturn]] void give_up();
 
-    OriginPtr origin_;
+    ClientContextPtr context_;
     Attempts queued_;
     Attempts running_;
     Instant next_start_ = 0;
-    std::vector<Error> failures_; // the most telling first
+    std::vector<Error> failures_; // those that got furthest first
 };
 
 } // namespace chn

@@ -1,15 +1,9 @@
 #include "client/opener.hpp"
 
 namespace chn {
-namespace {
 
-// Longer than this for a dropped query to end, and a new connection is the quicker way.
-constexpr int64_t drain_patience_ms = 20;
-
-} // namespace
-
-Opener::Opener(OriginPtr origin, std::unique_ptr<Transport> own_transport)
-    : origin_(std::move(origin)), own_(std::make_unique<Channel>(origin_, std::move(own_transport))) {}
+Opener::Opener(ClientContextPtr context, std::unique_ptr<Transport> own_transport)
+    : context_(std::move(context)), own_(std::make_unique<Channel>(context_, std::move(own_transport))) {}
 
 ChannelPtr Opener::step(Instant now, Wait &wait) {
     if (own_) return own_->open(now, wait) ? std::move(own_) : nullptr;
@@ -21,7 +15,7 @@ ChannelPtr Opener::step(Instant now, Wait &wait) {
             wait.clear();
         }
     }
-    if (!dialer_) dialer_.emplace(origin_, now);
+    if (!dialer_) dialer_.emplace(context_, now);
     return dialer_->step(now, wait);
 }
 
@@ -30,24 +24,26 @@ bool Opener::take_idle(Instant now) {
     do {
         idle_ = lease_->take_idle(now);
         if (!idle_) return false;
-    } while (idle_->idle() && idle_->disturbed());
-    if (now - idle_->idle_since() >= origin_->options().pool_ping_after.ms) idle_->doubt();
-    idle_->resume_settling();
-    patience_ = now + drain_patience_ms;
+    } while (idle_->is_idle() && idle_->has_unexpected_input());
+    if (now - idle_->idle_since() >= context_->options().pool_ping_after.ms) idle_->require_ping();
+    idle_->restart_catching_up();
+    drain_deadline_ = now + longest_drain_for_reuse_ms;
     return true;
 }
 
 // Drops the channel if it fails.
 bool Opener::check_idle(Instant now, Wait &wait) {
     try {
-        if (idle_->settle(now, wait)) return true;
-        if (!idle_->draining()) return false;
-        wait.until(patience_);
-        if (now < patience_) return false;
+        if (idle_->catch_up(now, wait)) return true;
+        if (!idle_->is_draining()) return false;
+        wait.until(drain_deadline_);
+        if (now < drain_deadline_) return false;
     } catch (const Error &failure) {
         // The others may be as silent, and each would cost the whole timeout.
         if (failure.status == CHN_ERR_TIMEOUT) trust_idle_ = false;
     }
+    context_->options().trace(CHN_TRACE_RETRY,
+                              "a connection of the pool did not answer in time, and is closed");
     idle_.reset();
     return false;
 }

@@ -9,21 +9,21 @@ namespace chn {
 class Opener {
 public:
     // `lease` is null without a pool, and otherwise outlives the opener.
-    Opener(OriginPtr origin, Lease *lease) : origin_(std::move(origin)), lease_(lease) {}
-    Opener(OriginPtr origin, std::unique_ptr<Transport> own_transport);
+    Opener(ClientContextPtr context, Lease *lease) : context_(std::move(context)), lease_(lease) {}
+    Opener(ClientContextPtr context, std::unique_ptr<Transport> own_transport);
 
-    // Null until there is a settled channel.
+    // Null until there is an idle channel.
     ChannelPtr step(Instant now, Wait &wait);
 
 private:
     bool take_idle(Instant now);
     bool check_idle(Instant now, Wait &wait);
 
-    OriginPtr origin_;
+    ClientContextPtr context_;
     Lease *lease_ = nullptr;
     ChannelPtr own_;
     ChannelPtr idle_; // being checked
-    Instant patience_ = never;
+    Instant drain_deadline_ = never;
     bool trust_idle_ = true;
     std::optional<Dialer> dialer_;
 };

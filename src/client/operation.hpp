@@ -1,11 +1,17 @@
 #pragma once
 
+// One thing that a connection was asked to do, and how far it has got. Its phase only moves forward.
+
 #include "client/cancel_token.hpp"
-#include "session/session.hpp"
+#include "session/query_state.hpp"
+#include "session/request.hpp"
+#include "sql/names.hpp"
+
+#include <list>
+#include <thread>
 
 namespace chn {
 
-// One thing that a connection was asked to do, and how far it has got.
 struct Operation {
     enum class Kind : uint8_t { connect, ping, tables_status, execute, query, insert };
     enum class Phase : uint8_t {
@@ -18,7 +24,7 @@ struct Operation {
     Kind kind = Kind::connect;
     CancelPtr cancel;
     int64_t timeout_ms = 0;
-    RequestPtr request;
+    std::shared_ptr<Request> request;
     std::shared_ptr<QueryState> state;
     std::vector<TableName> tables;
 
@@ -26,23 +32,23 @@ struct Operation {
     Instant deadline = never;
     Instant began_at = 0; // on the server: when the header came or, until then, when it was sent
     bool just_sent = false;
-    bool told_to_finish = false;
     std::optional<Instant> interrupted_at;
     std::optional<Error> failure;
-    BlockPtr answer; // of tables_status
+    bool is_delivered = false; // a call of its own has given its end or its failure
+    BlockPtr answer;           // of tables_status
 
-    bool cancelled() const { return cancel && cancel->fired(); }
-    // Why the operation must stop now, if it must.
-    std::optional<Error> interruption(Instant now) const;
+    // Of an insert
+    bool is_writable = false; // since CHN_EVENT_WRITABLE, nothing has been written
+    bool told_to_finish = false;
 
-    // Keeps the error, with what is known of the operation's effect.
-    void set_failure(Error cause);
+    // Of a query that has given rows: who reads it, and the events that were read ahead for them
+    std::thread::id reader;
+    int32_t reader_mask = 0;
+    std::list<Event> held_events;
 
-    // Whether the operation has ended. Throws its failure, if it ended in one.
-    bool succeeded() const {
-        if (phase == Phase::ended && failure) throw Error(*failure);
-        return phase == Phase::ended;
-    }
+    bool has_handle() const { return kind >= Kind::query; }
+    bool is_cancelled() const { return cancel && cancel->fired(); }
+    bool must_stop(Instant now) const { return is_cancelled() || now >= deadline; }
 };
 
 using OperationPtr = std::shared_ptr<Operation>;

@@ -94,7 +94,7 @@ std::string Options::get(std::string_view name) const {
 std::vector<Host> Options::endpoints() const {
     const uint16_t native_port = secure ? 9440 : 9000;
     const uint16_t http_port = secure ? 8443 : 8123;
-    const uint16_t usual_port = protocol == Protocol::native ? native_port : http_port;
+    const uint16_t usual_port = protocol == ProtocolChoice::native ? native_port : http_port;
     std::vector<Host> complete = hosts;
     for (Host &host : complete) {
         if (host.port == 0) host.port = port != 0 ? port : usual_port;

@@ -5,12 +5,12 @@
 #include "client/option_values.hpp"
 #include "http/config.hpp"
 #include "os/host.hpp"
-#include "session/session.hpp"
+#include "session/config.hpp"
 #include "tls/tls.hpp"
 
 namespace chn {
 
-enum class Protocol : uint8_t { native, http };
+enum class ProtocolChoice : uint8_t { native, http };
 enum class HostOrder : uint8_t { in_order, round_robin, random };
 
 struct HttpProxy {
@@ -22,7 +22,7 @@ struct HttpProxy {
 struct Options {
     std::vector<Host> hosts{{"localhost", 0}};
     uint16_t port = 0; // for hosts that name none; 0 to follow the protocol
-    Protocol protocol = Protocol::native;
+    ProtocolChoice protocol = ProtocolChoice::native;
     bool secure = false;
     std::string database;
     std::vector<Setting> settings;
@@ -71,6 +71,10 @@ struct Options {
     Limits limits;
     size_t max_free_bytes = Memory::default_bound;
     arrow::ExportOptions arrow;
+
+    // These have calls of their own, and no names.
+    Allocator allocator;
+    Trace trace;
 
     // `name` is an option, another spelling of one, `setting.NAME` or `custom.NAME`. A failure changes
     // nothing.

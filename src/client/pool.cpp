@@ -2,6 +2,12 @@
 
 namespace chn {
 
+Pool::Pool(Options options) : context_(std::make_shared<ClientContext>(std::move(options))) {
+    if (context_->speaks_http() && !context_->options().http.session_id.empty())
+        fail(CHN_ERR_OPTION,
+             "a pool cannot have a session_id: all of its users would share that one session");
+}
+
 Pool::Locked::Locked(Pool &pool) : lock(lock_shared_state()) {
     if (pool.process_.inherited()) {
         // A forked child starts afresh.
@@ -17,7 +23,7 @@ Pool::Locked::Locked(Pool &pool) : lock(lock_shared_state()) {
 }
 
 bool Pool::expired(const Channel &channel, Instant now) const {
-    const Options &options = origin_->options();
+    const Options &options = context_->options();
     return closed_ || now >= deadline_after(channel.idle_since(), options.pool_idle_timeout.ms) ||
            now >= deadline_after(channel.opened_at(), options.pool_max_lifetime.ms);
 }
@@ -34,13 +40,14 @@ void Pool::close() noexcept {
 }
 
 Lease::Lease(std::shared_ptr<Pool> pool, Instant now)
-    : pool_(std::move(pool)), deadline_(deadline_after(now, pool_->origin_->options().pool_wait_timeout.ms)) {
+    : pool_(std::move(pool)),
+      deadline_(deadline_after(now, pool_->context_->options().pool_wait_timeout.ms)) {
     const Pool::Locked locked(*pool_);
-    if (pool_->in_use_ < pool_->origin_->options().pool_size) {
+    if (pool_->in_use_ < pool_->context_->options().pool_size) {
         pool_->in_use_++;
         return;
     }
-    bell_ = make_bell();
+    wakeup_ = make_wakeup();
     place_in_queue_ = pool_->waiting_.insert(pool_->waiting_.end(), this);
 }
 
@@ -56,24 +63,24 @@ Lease::~Lease() {
         Lease &next = *pool_->waiting_.front();
         pool_->waiting_.pop_front();
         next.place_in_queue_.reset();
-        ring(*next.bell_);
+        signal_wakeup(*next.wakeup_);
     }
 }
 
 bool Lease::granted(Instant now, Wait &wait) {
-    if (bell_ == nullptr) return true;
+    if (wakeup_ == nullptr) return true;
     const Pool::Locked locked(*pool_);
     if (!place_in_queue_) {
-        bell_.reset();
+        wakeup_.reset();
         return true;
     }
     if (now >= deadline_) {
-        const Options &options = pool_->origin_->options();
+        const Options &options = pool_->context_->options();
         fail(CHN_ERR_TIMEOUT, "all ", options.pool_size,
              " connections of the pool (pool_size) stayed in use for ", options.pool_wait_timeout.ms,
              " ms (pool_wait_timeout)");
     }
-    wait.add(bell_);
+    wait.add(wakeup_);
     wait.until(deadline_);
     return false;
 }
@@ -89,7 +96,7 @@ ChannelPtr Lease::take_idle(Instant now) {
 }
 
 void Lease::give_back(ChannelPtr channel) {
-    if (process_.inherited() || !channel->can_rest(monotonic_now())) return;
+    if (process_.inherited() || !channel->can_be_reused(monotonic_now())) return;
     Pool::Channels returned;
     returned.push_back(std::move(channel));
     const Pool::Locked locked(*pool_);

@@ -12,9 +12,9 @@ class Lease;
 // its own: channels that have grown too old are closed as others come and go.
 class Pool {
 public:
-    explicit Pool(Options options) : origin_(std::make_shared<Origin>(std::move(options))) {}
+    explicit Pool(Options options);
 
-    const OriginPtr &origin() const { return origin_; }
+    const ClientContextPtr &context() const { return context_; }
 
     struct Counts {
         size_t in_use = 0;
@@ -39,7 +39,7 @@ private:
 
     bool expired(const Channel &channel, Instant now) const;
 
-    const OriginPtr origin_;
+    const ClientContextPtr context_;
     ProcessStamp process_;
     Channels idle_; // the longest idle first
     std::list<Lease *> waiting_;
@@ -67,7 +67,7 @@ private:
     std::shared_ptr<Pool> pool_;
     ProcessStamp process_;
     Instant deadline_;
-    DescriptorPtr bell_;
+    DescriptorPtr wakeup_;
     std::optional<std::list<Lease *>::iterator> place_in_queue_;
 };
 

@@ -2,7 +2,7 @@
 
 // Lists that the C API gives out as blocks.
 
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 
 namespace chn {
 

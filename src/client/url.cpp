@@ -14,21 +14,21 @@ constexpr std::string_view encoding_advice = "; in a user, password, database or
 
 struct Scheme {
     std::string_view name;
-    Protocol protocol;
+    ProtocolChoice protocol;
     bool secure;
 };
 
 constexpr Scheme schemes[] = {
-    {"clickhouse", Protocol::native, false},
-    {"clickhouses", Protocol::native, true},
-    {"http", Protocol::http, false},
-    {"https", Protocol::http, true},
-    {"tcp", Protocol::native, false},
-    {"tls", Protocol::native, true},
-    {"native", Protocol::native, false},
-    {"clickhouse+native", Protocol::native, false},
-    {"clickhouse+http", Protocol::http, false},
-    {"clickhouse+https", Protocol::http, true},
+    {"clickhouse", ProtocolChoice::native, false},
+    {"clickhouses", ProtocolChoice::native, true},
+    {"http", ProtocolChoice::http, false},
+    {"https", ProtocolChoice::http, true},
+    {"tcp", ProtocolChoice::native, false},
+    {"tls", ProtocolChoice::native, true},
+    {"native", ProtocolChoice::native, false},
+    {"clickhouse+native", ProtocolChoice::native, false},
+    {"clickhouse+http", ProtocolChoice::http, false},
+    {"clickhouse+https", ProtocolChoice::http, true},
 };
 
 // Removes and returns what comes before the first of `ends`.

@@ -155,7 +155,7 @@ void CallMaker::greet(ServerFacts facts) {
     session_is_known_ = !http_.session_id.empty();
 }
 
-HttpCall CallMaker::chore(std::string sql, bool in_session) const {
+HttpCall CallMaker::own_statement(std::string sql, bool in_session) const {
     HttpCall call;
     call.head = head(in_session ? session_fields() : Fields());
     call.sql = std::move(sql) + " FORMAT TabSeparated";
@@ -340,7 +340,7 @@ HttpCall CallMaker::kill() const {
     // Ids are unique only for one user. Old servers cannot tell which user that is.
     const std::string user =
         facts_.info.version_major < 20 ? sql_quoted(config_.credentials.user, '\'') : "currentUser()";
-    return chore(
+    return own_statement(
         concat("KILL QUERY WHERE query_id = ", sql_quoted(query_id_, '\''), " AND user = ", user, " SYNC"),
         false);
 }

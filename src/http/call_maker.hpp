@@ -18,7 +18,7 @@ public:
     const ServerFacts &facts() const { return facts_; }
 
     // A statement of the library's own, whose answer comes raw. Only a ping belongs to the session.
-    HttpCall chore(std::string sql, bool in_session) const;
+    HttpCall own_statement(std::string sql, bool in_session) const;
 
     // Refuses what HTTP cannot carry. The calls below are about this query.
     void begin_query(RequestPtr request);

@@ -3,7 +3,7 @@
 #include "http/body_reader.hpp"
 #include "http/framing.hpp"
 #include "native/block_reader.hpp"
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 
 namespace chn {
 

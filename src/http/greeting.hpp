@@ -5,7 +5,7 @@
 
 #include "http/response_parser.hpp"
 #include "native/format.hpp"
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 
 #include <map>
 

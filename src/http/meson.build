@@ -7,7 +7,7 @@ sources = files(
   'exchanges.cpp',
   'framing.cpp',
   'greeting.cpp',
-  'http_session.cpp',
+  'http_protocol.cpp',
   'refusal.cpp',
   'request_head.cpp',
   'response_parser.cpp',

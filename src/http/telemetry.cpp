@@ -93,7 +93,7 @@ void absorb_progress(std::string_view json, QueryState &state) {
     const auto counter = [&](std::string_view key) { return counter_from<uint64_t>(counters.text_of(key)); };
     state.progress = {counter("read_rows"),           counter("read_bytes"),   counter("total_rows_to_read"),
                       counter("total_bytes_to_read"), counter("written_rows"), counter("written_bytes"),
-                      counter("elapsed_ns")};
+                      counter("elapsed_ns"),          counter("memory_usage")};
     state.profile.rows = counter("result_rows");
     state.profile.bytes = counter("result_bytes");
 }

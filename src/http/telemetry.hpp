@@ -2,7 +2,7 @@
 
 // The JSON of progress, logs and profile events, in the shapes that the native protocol gives them.
 
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 
 namespace chn {
 

@@ -8,8 +8,8 @@ namespace chn {
 
 FileReader::FileReader(FileReaderConfig config, ByteSource source)
     : config_(std::move(config)), source_(std::move(source)),
-      memory_(std::make_shared<Memory>(config_.max_free_bytes)), active_(std::in_place, memory_),
-      stream_(config_.shape, config_.limits, memory_, config_.threads) {
+      memory_(std::make_shared<Memory>(config_.max_free_bytes, config_.allocator)),
+      active_(std::in_place, memory_), stream_(config_.shape, config_.limits, memory_, config_.threads) {
     if (config_.time_zone.empty()) return;
     Zone::named(config_.time_zone); // an unknown one fails now, and not at the first time that is shown
     context_ = std::make_shared<const ValueContext>(ValueContext{config_.time_zone});

@@ -14,6 +14,7 @@ struct FileReaderConfig {
     StreamShape shape;
     Limits limits;
     size_t max_free_bytes = 0;
+    Allocator allocator;
     unsigned threads = 0;
     std::string time_zone; // for types that name none; empty for UTC
 };

@@ -40,15 +40,15 @@ DescriptorPtr adopt_descriptor(int fd, const char *what) {
     }
 }
 
-DescriptorPtr make_bell() {
+DescriptorPtr make_wakeup() {
     const int fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     return adopt_descriptor(fd, "a descriptor to wait on");
 }
 
-void ring(const Descriptor &bell) noexcept {
+void signal_wakeup(const Descriptor &wakeup) noexcept {
     const int saved = errno;
     const uint64_t one = 1;
-    syscall(SYS_write, bell.fd(), &one, sizeof one);
+    syscall(SYS_write, wakeup.fd(), &one, sizeof one);
     errno = saved;
 }
 

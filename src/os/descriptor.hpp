@@ -27,9 +27,9 @@ using DescriptorPtr = std::shared_ptr<const Descriptor>;
 // moved up, or the host's stray prints would land in it.
 DescriptorPtr adopt_descriptor(int fd, const char *what);
 
-// A descriptor that becomes readable, for good, once it is rung.
-DescriptorPtr make_bell();
+// A descriptor that becomes readable, for good, once it is signalled.
+DescriptorPtr make_wakeup();
 // Safe in a signal handler.
-void ring(const Descriptor &bell) noexcept;
+void signal_wakeup(const Descriptor &wakeup) noexcept;
 
 } // namespace chn

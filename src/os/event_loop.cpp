@@ -51,7 +51,7 @@ std::atomic<bool> made_a_loop{false};
 // Before the pipe, it takes an epoll set and, from version 1.45, up to two io_uring rings.
 void require_spare_descriptors() {
     if (made_a_loop) return;
-    const std::array spare{make_bell(), make_bell(), make_bell(), make_bell(), make_bell()};
+    const std::array spare{make_wakeup(), make_wakeup(), make_wakeup(), make_wakeup(), make_wakeup()};
 }
 
 void check_uv(int status) {

@@ -4,5 +4,6 @@ sources = files(
   'process.cpp',
   'resolver.cpp',
   'socket.cpp',
+  'ticker.cpp',
   'wait.cpp',
 )

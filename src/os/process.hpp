@@ -2,9 +2,14 @@
 
 // What the library needs to know of the process that it is a guest in.
 
-#include "session/link.hpp"
+#include "base/bytes.hpp"
+#include "base/error.hpp"
+#include "base/instant.hpp"
 
+#include <array>
+#include <memory>
 #include <mutex>
+#include <utility>
 
 namespace chn {
 

@@ -13,7 +13,7 @@ struct Lookup::Answer {
     std::vector<Address> addresses;
     int status = 0;
     int system_error = 0;
-    DescriptorPtr bell;
+    DescriptorPtr wakeup;
     std::atomic<bool> finished{false};
 
     void find(const Host &host, int flags) noexcept;
@@ -49,13 +49,13 @@ Lookup::Lookup(const Host &host) : answer_(std::make_shared<Answer>()) {
         answer_->finished = true;
         return;
     }
-    answer_->bell = make_bell();
+    answer_->wakeup = make_wakeup();
     try {
         const SignalsBlocked blocked;
         std::thread([answer = answer_, host] {
             answer->find(host, 0);
             answer->finished = true;
-            ring(*answer->bell);
+            signal_wakeup(*answer->wakeup);
         }).detach();
     } catch (const std::system_error &failure) {
         fail(CHN_ERR_CONNECT, "cannot start a thread to look the name up: ", failure.what());
@@ -66,8 +66,8 @@ bool Lookup::finished() const {
     return answer_->finished;
 }
 
-const DescriptorPtr &Lookup::bell() const {
-    return answer_->bell;
+const DescriptorPtr &Lookup::wakeup() const {
+    return answer_->wakeup;
 }
 
 const std::vector<Address> &Lookup::addresses() const {

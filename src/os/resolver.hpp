@@ -24,7 +24,7 @@ public:
 
     bool finished() const;
     // Until finished: becomes readable then.
-    const DescriptorPtr &bell() const;
+    const DescriptorPtr &wakeup() const;
     // Once finished: at least one address, or an error.
     const std::vector<Address> &addresses() const;
 

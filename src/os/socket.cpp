@@ -1,6 +1,7 @@
 #include "os/socket.hpp"
 
 #include <algorithm>
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -90,16 +91,33 @@ bool Socket::readable() const {
     return poll_now(POLLIN) != 0;
 }
 
+bool peer_has_hung_up(const Descriptor &socket) {
+    pollfd entry{socket.fd(), POLLRDHUP, 0};
+    return poll(&entry, 1, 0) > 0;
+}
+
+// Every call that must not block says so itself. If an event loop makes the socket non-blocking again, a
+// blocking receive only comes back early.
+void Socket::allow_blocking() {
+    can_block_ = true;
+    const timeval limit{0, longest_block_ms * 1000};
+    if (setsockopt(descriptor_->fd(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) == 0)
+        fcntl(descriptor_->fd(), F_SETFL, 0);
+}
+
 Transport::Received Socket::receive(ReceiveSpace space) {
-    if (std::exchange(silent_, false)) return {};
+    const NextReceive how = std::exchange(next_receive_, NextReceive::immediate);
+    if (how == NextReceive::skipped) return {};
+    if (how == NextReceive::blocking && !can_block_) allow_blocking();
+    const int flags = how == NextReceive::blocking ? 0 : MSG_DONTWAIT;
     std::array<iovec, 2> parts{
         {{space.direct.data(), space.direct.size()}, {space.staging.data(), space.staging.size()}}};
     msghdr message{};
     message.msg_iov = parts.data();
     message.msg_iovlen = parts.size();
     const ssize_t count = space.direct.empty()
-                              ? recv(descriptor_->fd(), space.staging.data(), space.staging.size(), 0)
-                              : recvmsg(descriptor_->fd(), &message, 0);
+                              ? recv(descriptor_->fd(), space.staging.data(), space.staging.size(), flags)
+                              : recvmsg(descriptor_->fd(), &message, flags);
     if (count >= 0) {
         bytes_received_ += static_cast<size_t>(count);
         return {static_cast<size_t>(count), count == 0};
@@ -116,7 +134,7 @@ size_t Socket::send(std::span<const Bytes> pieces) {
     for (size_t i = 0; i < message.msg_iovlen; i++) {
         parts[i] = {const_cast<uint8_t *>(pieces[i].data()), pieces[i].size()};
     }
-    const ssize_t count = sendmsg(descriptor_->fd(), &message, MSG_NOSIGNAL);
+    const ssize_t count = sendmsg(descriptor_->fd(), &message, MSG_NOSIGNAL | MSG_DONTWAIT);
     if (count >= 0) return static_cast<size_t>(count);
     if (must_wait(errno)) return 0;
     fail(CHN_ERR_NETWORK, "the connection was lost while sending: ", system_error_text(errno));

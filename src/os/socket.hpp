@@ -5,7 +5,7 @@
 
 namespace chn {
 
-// A TCP connection that never blocks and never raises SIGPIPE.
+// A TCP connection that never raises SIGPIPE, and blocks only when it is told to.
 class Socket final : public Transport {
 public:
     // Starts to connect. A `keep_alive_ms` of 0 means no probes.
@@ -30,8 +30,13 @@ public:
     // Whether bytes, the peer's close or an error are there to be read.
     bool readable() const;
 
-    // The next receive() finds nothing, without asking the kernel. Only for a level-triggered waiter.
-    void expect_silence() { silent_ = true; }
+    enum class NextReceive : uint8_t {
+        immediate,
+        skipped,  // finds nothing, without asking the kernel: only for a level-triggered waiter
+        blocking, // waits up to longest_block_ms for a byte
+    };
+    static constexpr int64_t longest_block_ms = 50;
+    void set_next_receive(NextReceive how) { next_receive_ = how; }
 
     // Whether the connection ends by a reset, even if the process dies, and not by an orderly close.
     void end_by_reset(bool reset) noexcept;
@@ -39,12 +44,17 @@ public:
 private:
     short poll_now(short events) const;
     void set_option(int level, int name, int value);
+    void allow_blocking();
 
     ProcessStamp process_;
     DescriptorPtr descriptor_;
     uint64_t bytes_received_ = 0;
-    bool silent_ = false;
+    NextReceive next_receive_ = NextReceive::immediate;
+    bool can_block_ = false;
     bool reset_ = false;
 };
+
+// Whether the peer of a socket has closed or reset it. From any thread.
+bool peer_has_hung_up(const Descriptor &socket);
 
 } // namespace chn

@@ -1,12 +1,27 @@
 #include "os/wait.hpp"
 
 #include <algorithm>
+#include <poll.h>
 #include <sys/epoll.h>
 
 namespace chn {
 
+void block_on(const std::vector<Interest> &interests, Instant deadline) {
+    std::vector<pollfd> entries;
+    entries.reserve(interests.size());
+    for (const Interest &interest : interests) {
+        const int events = ((interest.wants & CHN_WANT_READ) != 0 ? POLLIN : 0) |
+                           ((interest.wants & CHN_WANT_WRITE) != 0 ? POLLOUT : 0);
+        entries.push_back({interest.descriptor->fd(), static_cast<short>(events), 0});
+    }
+    const int64_t timeout =
+        deadline == never ? -1 : std::clamp<int64_t>(deadline - monotonic_now(), 0, INT32_MAX);
+    if (poll(entries.data(), entries.size(), static_cast<int>(timeout)) < 0 && errno != EINTR)
+        fail(CHN_ERR_NETWORK, "cannot wait for the network: ", system_error_text(errno));
+}
+
 template <class Unwanted>
-void Funnel::remove_if(const Unwanted &unwanted) noexcept {
+void PollSet::remove_if(const Unwanted &unwanted) noexcept {
     std::erase_if(members_, [&](const Interest &member) {
         if (!unwanted(member.descriptor)) return false;
         epoll_ctl(set_->fd(), EPOLL_CTL_DEL, member.descriptor->fd(), nullptr);
@@ -14,12 +29,12 @@ void Funnel::remove_if(const Unwanted &unwanted) noexcept {
     });
 }
 
-void Funnel::keep_only(const DescriptorPtr &kept) noexcept {
+void PollSet::keep_only(const DescriptorPtr &kept) noexcept {
     remove_if([&](const DescriptorPtr &descriptor) { return descriptor != kept; });
     if (members_.empty()) set_.reset();
 }
 
-void Funnel::change(int operation, const Interest &interest) {
+void PollSet::change(int operation, const Interest &interest) {
     epoll_event event{};
     if ((interest.wants & CHN_WANT_READ) != 0) event.events |= EPOLLIN;
     if ((interest.wants & CHN_WANT_WRITE) != 0) event.events |= EPOLLOUT;
@@ -28,7 +43,7 @@ void Funnel::change(int operation, const Interest &interest) {
     }
 }
 
-Interest Funnel::combine(const std::vector<Interest> &interests) {
+Interest PollSet::combine(const std::vector<Interest> &interests) {
     if (interests.size() <= 1) {
         keep_only(nullptr);
         return interests.empty() ? Interest{} : interests.front();

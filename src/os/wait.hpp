@@ -34,8 +34,11 @@ inline Instant wait_limit(int64_t milliseconds) {
     return milliseconds == 0 ? 0 : deadline_after(monotonic_now(), milliseconds);
 }
 
+// Blocks until one of the interests is ready, `deadline` has come or a signal has been handled.
+void block_on(const std::vector<Interest> &interests, Instant deadline);
+
 // Lets one descriptor stand for any number, since a host's loop watches just one for each connection.
-class Funnel {
+class PollSet {
 public:
     Interest combine(const std::vector<Interest> &interests);
 

@@ -39,11 +39,16 @@ std::optional<KnownSettings::Key> KnownSettings::key_of(std::string_view name) {
 }
 
 void KnownSettings::greet(const ServerInfo &server) {
-    tells_settings_ = server.negotiated.has(Gate::server_settings);
+    tells_settings_ = server.tells_settings;
     old_server_ = !Revision(server.revision).has(Gate::settings_as_strings);
     for (const Setting &setting : server.settings) {
         if (const auto key = key_of(setting.name)) session_[*key].value = setting.value;
     }
+}
+
+void KnownSettings::learn_read_only(uint64_t level) {
+    tells_settings_ = true;
+    session_[readonly].value = concat(level);
 }
 
 void KnownSettings::begin_query(const Request &request) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 
 namespace chn {
 
@@ -9,6 +9,7 @@ namespace chn {
 class KnownSettings {
 public:
     void greet(const ServerInfo &server);
+    void learn_read_only(uint64_t level);
 
     void begin_query(const Request &request);
     // A SET statement counts only once it has succeeded.

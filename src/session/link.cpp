@@ -10,35 +10,30 @@ constexpr size_t pieces_in_a_send = 64;
 } // namespace
 
 Link::Link(Session &session, Transport &transport, const LinkTimeouts &timeouts, bool in_handshake)
-    : session_(session), transport_(transport), timeouts_(timeouts), in_handshake_(in_handshake) {}
+    : session_(session), protocol_(session.protocol()), transport_(transport), timeouts_(timeouts),
+      in_handshake_(in_handshake) {}
 
-Step Link::step(Instant now, int32_t mask) {
+Step Link::step(Instant now, int32_t mask, bool may_block) try {
     if (!started_) started_ = now;
-    try {
-        return run(now, mask);
-    } catch (Error &error) {
-        waiting_since_.reset();
-        const bool is_network = error.status == CHN_ERR_NETWORK;
-        if ((send_failure_ || closed_ || is_network) && session_.outlives_transport()) {
-            if (is_network) return {Advance::needs_transport, {}};
-            throw;
-        }
-        if (send_failure_ || closed_) error.connection_alive = false;
-        if (send_failure_ && is_network) throw Error(*send_failure_);
-        throw;
-    }
-}
-
-Step Link::run(Instant now, int32_t mask) {
+    bool has_blocked = false;
     for (int round = 0; round < rounds_in_a_step; round++) {
         Step step;
         step.outcome = session_.advance(mask, step.event);
+        if (step.outcome == Advance::needs_pause) {
+            if (pause_has_passed(now)) continue;
+            return {Advance::needs_io, {}, false, false, pause_end_};
+        }
         const bool writable = step.outcome == Advance::event && step.event.kind == CHN_EVENT_WRITABLE;
         // An insert looks for an exception after each block, even if its sends never have to wait.
-        if (writable && sent_since_receive_ && receive()) continue;
+        if (writable && sent_since_receive_ && receive(false)) continue;
         if (step.outcome == Advance::needs_io || (writable && has_unsent())) {
-            if (send() || receive()) continue;
-            return wait(now);
+            const bool blocking = may_block && !peer_is_slow_ && !has_unsent();
+            has_blocked = has_blocked || blocking;
+            if (send() || receive(blocking)) continue;
+            if (!has_blocked) return wait(now);
+            // Blocking has made `now` too old to time a wait from.
+            peer_is_slow_ = true;
+            break;
         }
         waiting_since_.reset();
         if (step.outcome == Advance::finished) {
@@ -49,6 +44,20 @@ Step Link::run(Instant now, int32_t mask) {
     }
     if (in_handshake_) wait(now);
     return {Advance::needs_io, {}, true, has_unsent(), now};
+} catch (const Error &error) {
+    waiting_since_.reset();
+    if (error.status != CHN_ERR_NETWORK) throw;
+    if (protocol_.outlives_transport()) return {Advance::needs_transport, {}};
+    if (send_failure_) throw Error(*send_failure_);
+    throw;
+}
+
+bool Link::pause_has_passed(Instant now) {
+    if (pause_end_ == never) pause_end_ = now + Protocol::pause_ms;
+    if (now < pause_end_) return false;
+    pause_end_ = never;
+    protocol_.pause_ended();
+    return true;
 }
 
 void Link::flush() {
@@ -58,7 +67,7 @@ void Link::flush() {
 }
 
 bool Link::has_unsent() const {
-    return session_.output().pending() != 0 || transport_.has_unsent();
+    return protocol_.output().pending() != 0 || transport_.has_unsent();
 }
 
 bool Link::send() {
@@ -69,7 +78,7 @@ bool Link::send() {
             transport_.flush();
             moved = !transport_.has_unsent();
         }
-        Output &output = session_.output();
+        Output &output = protocol_.output();
         if (output.pending() != 0) {
             std::array<Bytes, pieces_in_a_send> pieces;
             const size_t count = transport_.send(std::span(pieces).first(output.gather(pieces)));
@@ -86,14 +95,17 @@ bool Link::send() {
     return moved;
 }
 
-bool Link::receive() {
+bool Link::receive(bool blocking) {
     sent_since_receive_ = false;
     if (closed_) return false;
-    const Transport::Received received = transport_.receive(session_.receive_space());
-    if (received.count != 0) session_.received(received.count);
+    const ReceiveSpace space = protocol_.receive_space();
+    const Transport::Received received =
+        blocking ? transport_.receive_blocking(space) : transport_.receive(space);
+    if (received.count != 0) protocol_.received(received.count);
     closed_ = received.closed;
-    if (closed_) session_.peer_closed();
+    if (closed_) protocol_.peer_closed();
     if (received.count == 0 && !closed_) return false;
+    peer_is_slow_ = false;
     waiting_since_.reset();
     return true;
 }

@@ -4,8 +4,10 @@ sources = files(
   'known_settings.cpp',
   'link.cpp',
   'literal_writer.cpp',
+  'reply.cpp',
   'server_codes.cpp',
+  'session.cpp',
+  'standing_settings.cpp',
   'table_description.cpp',
-  'value_session.cpp',
   'value_settings.cpp',
 )

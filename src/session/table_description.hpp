@@ -2,7 +2,7 @@
 
 // What DESCRIBE answers, and the headers that can be made from it where the server sends none.
 
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 #include "sql/insert.hpp"
 
 #include <unordered_map>

@@ -4,7 +4,7 @@
 
 namespace chn {
 
-// A byte stream that never blocks: a socket, TLS over one, or the caller's callbacks.
+// A byte stream that does not block: a socket, TLS over one, or the caller's callbacks.
 // A failure is thrown as an Error that names its cause.
 class Transport {
 public:
@@ -16,6 +16,8 @@ public:
     };
     // Fills the direct space first, then the staging space.
     virtual Received receive(ReceiveSpace space) = 0;
+    // The same, but it may wait some tens of milliseconds for the first byte, which saves a system call.
+    virtual Received receive_blocking(ReceiveSpace space) { return receive(space); }
 
     // Returns how many bytes were taken; 0 if there is no room yet.
     virtual size_t send(std::span<const Bytes> pieces) = 0;

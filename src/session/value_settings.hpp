@@ -4,7 +4,7 @@
 // DEFAULT. Where the zone cannot be told from what has been sent, as after SET profile, the server is asked
 // once.
 
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 
 namespace chn {
 

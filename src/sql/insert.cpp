@@ -128,4 +128,16 @@ void complete_bare_insert(std::string &sql) {
     sql.insert(end, " VALUES");
 }
 
+std::optional<uint64_t> count_sql_rows(std::string_view sql) {
+    SqlTokens tokens(sql);
+    const std::optional<InsertClauses> insert = find_insert(tokens);
+    if (!insert || !insert->has_sql_rows() || insert->from_input) return std::nullopt;
+    tokens.skip_to(end_of(insert->format));
+    uint64_t rows = 0;
+    for (std::string_view token = tokens.next(); token == "(" || token == ","; token = tokens.next()) {
+        if (token == "(") rows++;
+    }
+    return rows;
+}
+
 } // namespace chn

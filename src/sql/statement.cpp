@@ -70,4 +70,27 @@ StatementKind kind_of_statement(std::string_view sql) {
     return creates && tokens.accept("TEMPORARY") ? StatementKind::stateful : StatementKind::other;
 }
 
+bool may_change_session(std::string_view sql) {
+    SqlTokens tokens(sql);
+    const std::string_view first = tokens.next();
+    const bool moves_rows = first == "(" || is_any_keyword(first, {"SELECT", "INSERT", "WITH", "FROM", "SHOW",
+                                                                   "DESCRIBE", "DESC", "EXISTS", "EXPLAIN"});
+    if (!moves_rows &&
+        !is_any_keyword(first, {"ALTER", "ATTACH", "BACKUP", "CHECK", "CREATE", "DELETE", "DETACH", "DROP",
+                                "EXCHANGE", "GRANT", "KILL", "OPTIMIZE", "RENAME", "REPLACE", "REVOKE",
+                                "SYSTEM", "TRUNCATE", "UNDROP", "UPDATE"})) {
+        return true;
+    }
+    for (std::string_view token = tokens.next(); !token.empty(); token = tokens.next()) {
+        // Any statement can follow these two words.
+        if (is_keyword(token, "PARALLEL") && tokens.accept("WITH")) return true;
+        if (!moves_rows && is_any_keyword(token, {"TEMPORARY", "HYPOTHETICAL"})) return true;
+        // The rest is rows, which may be many.
+        if (moves_rows && is_keyword(token, "VALUES") && tokens.peek_at_any_depth() == "(" &&
+            is_keyword(first, "INSERT"))
+            break;
+    }
+    return false;
+}
+
 } // namespace chn

@@ -34,4 +34,8 @@ enum class StatementKind : uint8_t {
 };
 StatementKind kind_of_statement(std::string_view sql);
 
+// Whether the statement may leave something in the server's session for the next one: a setting, a role, a
+// database, a temporary table or a transaction. True for any statement that is not known to be harmless.
+bool may_change_session(std::string_view sql);
+
 } // namespace chn

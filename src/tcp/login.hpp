@@ -1,6 +1,6 @@
 #pragma once
 
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 #include "tcp/packets/hello.hpp"
 #include "tcp/packets/query.hpp"
 

@@ -1,7 +1,6 @@
 sources = files(
   'chunks.cpp',
   'login.cpp',
-  'native_session.cpp',
   'packets/announcement_response.cpp',
   'packets/binary_settings.cpp',
   'packets/client_info.cpp',
@@ -16,6 +15,6 @@ sources = files(
   'packets/table_columns.cpp',
   'packets/tables_status.cpp',
   'receiver.cpp',
-  'reply.cpp',
   'sender.cpp',
+  'tcp_protocol.cpp',
 )

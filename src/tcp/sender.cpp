@@ -5,12 +5,13 @@
 namespace chn {
 
 Sender::Sender(const SessionConfig &config)
-    : wire_(config.memory), unchunked_(config.memory), encodings_(config.encodings) {
+    : trace_(config.trace), wire_(config.memory), unchunked_(config.memory), encodings_(config.encodings) {
     if (config.compression) frames_.emplace(*config.compression, config.memory);
     encodings_.detached = false;
 }
 
 Output &Sender::begin_packet(ClientCode code) {
+    trace_(CHN_TRACE_SENT, packet_name(code));
     write_code(packet(), code);
     return packet();
 }

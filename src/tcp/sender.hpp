@@ -1,7 +1,7 @@
 #pragma once
 
 #include "native/block_writer.hpp"
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 #include "tcp/packets/codes.hpp"
 
 namespace chn {
@@ -41,6 +41,7 @@ private:
     Task<> write_externals(RequestPtr request);
     void encode_marker();
 
+    Trace trace_;
     Output wire_;
     Output unchunked_;
     std::optional<FrameWriter> frames_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "session/session.hpp"
+#include "session/config.hpp"
 
 namespace chn {
 

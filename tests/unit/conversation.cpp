@@ -1,7 +1,7 @@
 #include "conversation.hpp"
 
 #include "environment.hpp"
-#include "tcp/native_session.hpp"
+#include "tcp/tcp_protocol.hpp"
 
 #include <netinet/in.h>
 #include <poll.h>
@@ -106,8 +106,10 @@ size_t Answer::count(chn_event kind) const {
     return static_cast<size_t>(std::ranges::count(events, kind, &Event::kind));
 }
 
-Conversation::Conversation(Peer &peer, SessionConfig config)
-    : peer_(peer), session_(make_native_session(std::move(config))), link_(*session_, peer, timeouts) {
+Conversation::Conversation(Peer &peer, const SessionConfig &config)
+    : peer_(peer),
+      session_(std::make_unique<Session>(make_tcp_protocol(config), config, std::vector<Setting>())),
+      link_(*session_, peer, timeouts) {
     Answer nothing;
     pull(nothing);
 }
@@ -128,7 +130,7 @@ Answer Conversation::insert(std::string sql, const std::vector<BlockPtr> &blocks
     Answer answer = start(std::move(request));
     for (const BlockPtr &block : blocks) {
         pull(answer, CHN_EVENT_WRITABLE);
-        session_->write_block(block);
+        session_->write_block(session_->check_block(block));
     }
     pull(answer, CHN_EVENT_WRITABLE);
     session_->write_end();
@@ -137,7 +139,7 @@ Answer Conversation::insert(std::string sql, const std::vector<BlockPtr> &blocks
 }
 
 void Conversation::ping() {
-    session_->start_ping();
+    session_->protocol().start_ping();
     Answer nothing;
     pull(nothing);
 }

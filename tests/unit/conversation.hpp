@@ -82,7 +82,7 @@ public:
     static constexpr LinkTimeouts timeouts{10'000, 200'000, 300'000};
 
     // Logs in.
-    Conversation(Peer &peer, SessionConfig config);
+    Conversation(Peer &peer, const SessionConfig &config);
 
     Answer query(std::string sql, std::vector<Setting> settings = {});
     Answer insert(std::string sql, const std::vector<BlockPtr> &blocks);

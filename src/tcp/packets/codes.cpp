@@ -75,4 +75,8 @@ std::string_view packet_name(ServerCode code) {
     return server_packets[static_cast<size_t>(code)].name;
 }
 
+std::string_view packet_name(ClientCode code) {
+    return client_packets[static_cast<size_t>(code)].name;
+}
+
 } // namespace chn

@@ -50,6 +50,7 @@ enum class ServerCode : uint8_t {
 ClientCode to_client_code(uint64_t number);
 ServerCode to_server_code(uint64_t number);
 
+std::string_view packet_name(ClientCode code);
 std::string_view packet_name(ServerCode code);
 
 // Every packet starts with its code. The functions in this folder read and write what follows it.

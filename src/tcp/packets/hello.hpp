@@ -2,7 +2,7 @@
 
 // The handshake: ClientHello, ServerHello and the Addendum.
 
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 
 namespace chn {
 

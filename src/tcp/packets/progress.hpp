@@ -2,7 +2,7 @@
 
 // The packets that tell how a query is going: Progress and ProfileInfo.
 
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 
 namespace chn {
 

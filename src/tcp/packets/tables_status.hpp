@@ -1,6 +1,6 @@
 #pragma once
 
-#include "session/session.hpp"
+#include "session/protocol.hpp"
 
 namespace chn {
 

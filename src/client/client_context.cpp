@@ -1,20 +1,19 @@
-#include "client/origin.hpp"
+#include "client/client_context.hpp"
 
-#include "http/http_session.hpp"
-#include "session/value_session.hpp"
-#include "tcp/native_session.hpp"
+#include "http/http_protocol.hpp"
+#include "tcp/tcp_protocol.hpp"
 #include "tls/crypto.hpp"
 
 namespace chn {
 
-Origin::Origin(Options options)
+ClientContext::ClientContext(Options options)
     : options_(std::move(options)), hosts_(options_.endpoints()),
       tls_(options_.secure ? make_tls_context(options_.tls) : nullptr),
       ranking_(hosts_.size(), options_.host_order, options_.host_backoff.ms) {
     set_credentials(options_);
 }
 
-void Origin::set_credentials(const Options &options) {
+void ClientContext::set_credentials(const Options &options) {
     Credentials credentials = options.credentials;
     credentials.ssh_signer = make_ssh_signer(options.ssh, options_.handshake_timeout.ms);
     auto replacement = std::make_shared<const Credentials>(std::move(credentials));
@@ -22,23 +21,24 @@ void Origin::set_credentials(const Options &options) {
     credentials_.swap(replacement);
 }
 
-bool Origin::has_cluster_secret() const {
+bool ClientContext::has_cluster_secret() const {
     const auto lock = lock_shared_state();
     return !credentials_->cluster_secret.empty();
 }
 
-MemoryPtr Origin::memory() {
+MemoryPtr ClientContext::memory() {
     MemoryPtr parents;
     const auto lock = lock_shared_state();
     // A thread that the child lacks may have held the parent's lock on it.
     if (memory_ == nullptr || memory_process_.inherited()) {
-        parents = std::exchange(memory_, std::make_shared<Memory>(options_.max_free_bytes));
+        parents =
+            std::exchange(memory_, std::make_shared<Memory>(options_.max_free_bytes, options_.allocator));
         memory_process_ = {};
     }
     return memory_;
 }
 
-SessionConfig Origin::session_config() {
+SessionConfig ClientContext::session_config() {
     const auto credentials = [&] {
         const auto lock = lock_shared_state();
         return credentials_;
@@ -58,16 +58,23 @@ SessionConfig Origin::session_config() {
     config.limits = options_.limits;
     config.memory = memory();
     config.crypto = system_crypto();
+    config.trace = options_.trace;
     return config;
 }
 
-std::unique_ptr<Session> Origin::make_session(const Host &host) {
-    if (!speaks_http()) return make_value_session(make_native_session(session_config()), options_.limits);
+std::unique_ptr<Session> ClientContext::make_session(const Host &host) {
+    const SessionConfig config = session_config();
+    return std::make_unique<Session>(speaks_http() ? make_http_protocol(config, http_config(host))
+                                                   : make_tcp_protocol(config),
+                                     config, options_.settings);
+}
+
+HttpConfig ClientContext::http_config(const Host &host) const {
     HttpConfig http = options_.http;
     http.host = host.text();
     http.through_proxy = proxy() != nullptr && !options_.secure;
     if (http.through_proxy) http.proxy_authorization = proxy()->authorization;
-    return make_value_session(make_http_session(session_config(), std::move(http)), options_.limits);
+    return http;
 }
 
 } // namespace chn

@@ -1,10 +1,12 @@
-#include "tcp/native_session.hpp"
+#include "tcp/tcp_protocol.hpp"
 
 #include "session/known_settings.hpp"
+#include "session/reply.hpp"
 #include "tcp/login.hpp"
 #include "tcp/packets/fields.hpp"
+#include "tcp/packets/progress.hpp"
 #include "tcp/packets/tables_status.hpp"
-#include "tcp/reply.hpp"
+#include "tcp/receiver.hpp"
 #include "tcp/sender.hpp"
 
 #include <chnative/version.h>
@@ -15,37 +17,28 @@ namespace {
 // An operation that moves less keeps its codecs and its send buffer for the next one.
 constexpr uint64_t small_operation_bytes = uint64_t{32} << 10;
 
-// Runs `check`, and marks its failure as one that did no harm.
-template <class Check>
-void refuse_harmlessly(const Check &check) {
-    try {
-        check();
-    } catch (Error &refusal) {
-        refusal.connection_alive = true;
-        throw;
-    }
-}
-
-class NativeSession final : public Session {
+class TcpProtocol final : public Protocol {
 public:
-    explicit NativeSession(SessionConfig config);
+    explicit TcpProtocol(SessionConfig config);
 
     ReceiveSpace receive_space() override { return receiver_.space(); }
     void received(size_t count) override { receiver_.commit(count); }
     void peer_closed() override { closed_ = true; }
     Output &output() override { return sender_.wire(); }
     Advance advance(int32_t mask, Event &event) override;
+    bool is_idle() const override { return phase_ == Phase::idle; }
 
     void start_query(RequestPtr request, std::shared_ptr<QueryState> state) override;
     void start_ping() override;
     void start_tables_status(std::vector<TableName> tables) override;
 
     bool writable() const override { return takes_rows() && sender_.drained(); }
-    void write_block(BlockPtr block) override;
+    void write_block(OutgoingBlock rows) override;
     void write_end() override;
     bool cancel() override;
 
     bool needs_ping() const override { return needs_ping_ || receiver_.has_unread(); }
+    void learn_read_only(uint64_t level) override { known_.learn_read_only(level); }
     const ServerInfo &server() const override { return server_; }
 
 private:
@@ -59,12 +52,12 @@ private:
     Advance run(int32_t mask, Event &event);
     Event absorb(ServerPacket &packet);
     Event absorb_result(ServerPacket &packet);
+    Event absorb_data(BlockPtr block);
     void greet(ServerHello hello);
     void absorb_exception(std::vector<ServerException> chain);
     void absorb_end();
     void send_cancel();
 
-    void require_idle() const;
     void begin(Awaited awaited);
     Advance finish();
     [[noreturn]] void fail_closed() const;
@@ -100,7 +93,7 @@ private:
     bool cancelled_ = false;
 };
 
-NativeSession::NativeSession(SessionConfig config)
+TcpProtocol::TcpProtocol(SessionConfig config)
     : config_(std::move(config)), login_(config_), sender_(config_), receiver_(config_) {
     const uint64_t revision = config_.max_revision.number();
     if (revision < oldest_revision.number() || revision > newest_revision.number()) {
@@ -126,7 +119,7 @@ NativeSession::NativeSession(SessionConfig config)
     }
 }
 
-Advance NativeSession::advance(int32_t mask, Event &event) {
+Advance TcpProtocol::advance(int32_t mask, Event &event) {
     if (phase_ == Phase::idle) return Advance::finished;
     if (phase_ == Phase::broken) fail(CHN_ERR_NETWORK, "the connection was lost to an earlier error");
     try {
@@ -138,7 +131,7 @@ Advance NativeSession::advance(int32_t mask, Event &event) {
     }
 }
 
-Advance NativeSession::run(int32_t mask, Event &event) {
+Advance TcpProtocol::run(int32_t mask, Event &event) {
     while (phase_ == Phase::reading) {
         Event next{CHN_EVENT_DATA, reply_ ? reply_->take_held_rows() : nullptr};
         if (next.block == nullptr) {
@@ -159,7 +152,12 @@ Advance NativeSession::run(int32_t mask, Event &event) {
     return Advance::event;
 }
 
-Event NativeSession::absorb(ServerPacket &packet) {
+Event TcpProtocol::absorb(ServerPacket &packet) {
+    if (packet.block) {
+        config_.trace(CHN_TRACE_RECEIVED, packet_name(packet.code), ", ", packet.block->rows, " rows");
+    } else {
+        config_.trace(CHN_TRACE_RECEIVED, packet_name(packet.code));
+    }
     switch (packet.code) {
     case ServerCode::ssh_challenge: {
         const std::string signature = login_.answer_challenge(packet.text);
@@ -181,12 +179,32 @@ Event NativeSession::absorb(ServerPacket &packet) {
     }
 }
 
-Event NativeSession::absorb_result(ServerPacket &packet) {
+Event TcpProtocol::absorb_result(ServerPacket &packet) {
     if (cancelled_ || !reply_) {
         packet.block.reset();
         return {};
     }
-    Event event = reply_->absorb(packet, config_.memory);
+    QueryState &state = reply_->state();
+    switch (packet.code) {
+    case ServerCode::data: return absorb_data(std::move(packet.block));
+    case ServerCode::totals: return reply_->absorb_rows(CHN_EVENT_TOTALS, std::move(packet.block));
+    case ServerCode::extremes: return reply_->absorb_rows(CHN_EVENT_EXTREMES, std::move(packet.block));
+    case ServerCode::log: return {CHN_EVENT_LOG, std::move(packet.block)};
+    case ServerCode::profile_events: return {CHN_EVENT_PROFILE_EVENTS, std::move(packet.block)};
+    case ServerCode::progress:
+        add_progress(state.progress, packet.progress);
+        return {CHN_EVENT_PROGRESS, nullptr};
+    case ServerCode::profile_info: state.profile = packet.profile; return {CHN_EVENT_PROFILE_INFO, nullptr};
+    case ServerCode::table_columns: return reply_->absorb_column_defaults(std::move(packet.text));
+    case ServerCode::time_zone_update:
+        if (!packet.text.empty()) state.time_zone = std::move(packet.text);
+        return {CHN_EVENT_TIME_ZONE, nullptr};
+    default: return {};
+    }
+}
+
+Event TcpProtocol::absorb_data(BlockPtr block) {
+    Event event = reply_->absorb_data(std::move(block), config_.memory);
     if (reply_->misuse() != nullptr) {
         failure_.emplace(CHN_ERR_MISUSE, reply_->misuse());
         if (sender_.busy()) throw Error(*failure_);
@@ -195,7 +213,7 @@ Event NativeSession::absorb_result(ServerPacket &packet) {
     return event;
 }
 
-void NativeSession::greet(ServerHello hello) {
+void TcpProtocol::greet(ServerHello hello) {
     server_ = std::move(hello.info);
     const Revision revision = server_.negotiated;
     if (revision.number() < oldest_revision.number()) {
@@ -214,28 +232,30 @@ void NativeSession::greet(ServerHello hello) {
     sender_.format.revision = revision;
     receiver_.format.revision = revision;
     receiver_.format.empty_dictionaries = server_.version_major < 19;
-    server_.tells_settings = revision.has(Gate::server_settings);
+    // With apply_settings_from_server=0, a server sends an empty list.
+    server_.tells_settings = !server_.settings.empty();
+    server_.hides_settings = revision.has(Gate::server_settings) && !server_.tells_settings;
     known_.greet(server_);
     phase_ = Phase::ending;
 }
 
-void NativeSession::absorb_exception(std::vector<ServerException> chain) {
+void TcpProtocol::absorb_exception(std::vector<ServerException> chain) {
     // An old server leaves the marker unread after these, and takes it for the next request.
     constexpr int32_t syntax_error = 62;
     constexpr int32_t query_id_in_use = 216;
     const int32_t code = chain.front().code;
-    const bool derailed = !Revision(server_.revision).has(Gate::settings_as_strings) &&
-                          (code == syntax_error || code == query_id_in_use);
+    const bool out_of_step = !Revision(server_.revision).has(Gate::settings_as_strings) &&
+                             (code == syntax_error || code == query_id_in_use);
 
     Error error = error_from_exceptions(std::move(chain));
     const bool still_sending = sender_.busy() || (!cancelled_ && rows_unfinished());
-    if (in_handshake() || awaited_ == Awaited::pong || still_sending || derailed) throw std::move(error);
+    if (in_handshake() || awaited_ == Awaited::pong || still_sending || out_of_step) throw std::move(error);
     if (!cancelled_) failure_ = std::move(error);
     needs_ping_ = true;
     phase_ = Phase::ending;
 }
 
-void NativeSession::absorb_end() {
+void TcpProtocol::absorb_end() {
     if (!cancelled_) {
         if (rows_unfinished() || sender_.busy()) {
             fail(CHN_ERR_PROTOCOL, "the server ended the query before it had all of its rows");
@@ -245,12 +265,7 @@ void NativeSession::absorb_end() {
     phase_ = Phase::ending;
 }
 
-void NativeSession::require_idle() const {
-    if (phase_ == Phase::broken) fail(CHN_ERR_NETWORK, "the connection was lost to an earlier error");
-    if (phase_ != Phase::idle) fail(CHN_ERR_BUSY, "the connection is still busy with another operation");
-}
-
-void NativeSession::begin(Awaited awaited) {
+void TcpProtocol::begin(Awaited awaited) {
     phase_ = Phase::reading;
     awaited_ = awaited;
     cancelled_ = false;
@@ -258,7 +273,7 @@ void NativeSession::begin(Awaited awaited) {
     sent_much_ = sender_.busy() || sender_.wire().pending() > small_operation_bytes;
 }
 
-Advance NativeSession::finish() {
+Advance TcpProtocol::finish() {
     if (sent_much_) sender_.shrink();
     if (receiver_.bytes_received() - received_before_ > small_operation_bytes) receiver_.shrink();
     receiver_.return_buffers();
@@ -266,29 +281,24 @@ Advance NativeSession::finish() {
     stream_.reset();
     phase_ = Phase::idle;
     if (!failure_) return Advance::finished;
-    Error error = *std::exchange(failure_, std::nullopt);
-    error.connection_alive = true;
-    throw std::move(error);
+    throw Error(*std::exchange(failure_, std::nullopt));
 }
 
-void NativeSession::fail_closed() const {
+void TcpProtocol::fail_closed() const {
     if (failure_) throw Error(*failure_);
     const bool silent = receiver_.bytes_received() == received_before_;
     const char *secret_hint = silent && login_.uses_secret()
                                   ? "; it does that if the cluster, its secret or the user is wrong"
                                   : "";
-    if (in_handshake()) {
-        fail(CHN_ERR_NETWORK, "the server closed the connection during the handshake", secret_hint,
-             silent ? "; a port that expects TLS does that (use clickhouses:// or secure=true)" : "");
-    }
+    if (in_handshake())
+        fail(CHN_ERR_NETWORK, "the server closed the connection during the handshake", secret_hint);
     fail(CHN_ERR_NETWORK, "the server closed the connection ",
          silent ? "without answering" : "before the end of its answer", secret_hint);
 }
 
-void NativeSession::start_query(RequestPtr request, std::shared_ptr<QueryState> state) {
-    require_idle();
+void TcpProtocol::start_query(RequestPtr request, std::shared_ptr<QueryState> state) {
     const Revision own_revision(server_.revision);
-    refuse_harmlessly([&] { check_query(*request, server_.negotiated, own_revision); });
+    check_query(*request, server_.negotiated, own_revision);
 
     known_.begin_query(*request);
     envelope_.added_settings.clear();
@@ -308,20 +318,15 @@ void NativeSession::start_query(RequestPtr request, std::shared_ptr<QueryState> 
     begin(Awaited::result);
 }
 
-void NativeSession::start_ping() {
-    require_idle();
+void TcpProtocol::start_ping() {
     sender_.send_bare(ClientCode::ping);
     begin(Awaited::pong);
 }
 
-void NativeSession::start_tables_status(std::vector<TableName> tables) {
-    require_idle();
-    refuse_harmlessly([&] {
-        require_gate(server_.negotiated, Gate::tables_status, "requests for the status of tables");
-        if (tables.size() > max_list_entries) {
-            fail(CHN_ERR_LIMIT, "one request can ask after at most ", max_list_entries, " tables");
-        }
-    });
+void TcpProtocol::start_tables_status(std::vector<TableName> tables) {
+    require_gate(server_.negotiated, Gate::tables_status, "requests for the status of tables");
+    if (tables.size() > max_list_entries)
+        fail(CHN_ERR_LIMIT, "one request can ask after at most ", max_list_entries, " tables");
     TablesStatusRequest request{std::nullopt, std::move(tables)};
     if (login_.uses_secret() && server_.negotiated.has(Gate::signed_tables_status)) {
         request.secret_hash = login_.sign(tables_status_digest(request.tables), server_);
@@ -332,27 +337,20 @@ void NativeSession::start_tables_status(std::vector<TableName> tables) {
     begin(Awaited::tables_status);
 }
 
-void NativeSession::write_block(BlockPtr block) {
-    OutgoingBlock outgoing;
-    refuse_harmlessly([&] {
-        if (!takes_rows() || sender_.busy()) fail(CHN_ERR_MISUSE, "the insert cannot take a block now");
-        outgoing = match_schema(std::move(block), *reply_->state().header);
-    });
-    if (outgoing.block->rows == 0) return;
+void TcpProtocol::write_block(OutgoingBlock rows) {
+    // An empty block would end the insert.
+    if (rows.block->rows == 0) return;
     reply_->state().rows_sent = true;
     sent_much_ = true;
-    sender_.send_rows(std::move(outgoing));
+    sender_.send_rows(std::move(rows));
 }
 
-void NativeSession::write_end() {
-    refuse_harmlessly([&] {
-        if (!takes_rows()) fail(CHN_ERR_MISUSE, "the insert cannot be finished now");
-    });
+void TcpProtocol::write_end() {
     sender_.send_marker();
     reply_->state().end_sent = true;
 }
 
-bool NativeSession::cancel() {
+bool TcpProtocol::cancel() {
     if (phase_ == Phase::idle) return true;
     if (phase_ == Phase::broken || in_handshake()) return false;
     failure_.reset();
@@ -365,15 +363,15 @@ bool NativeSession::cancel() {
     return true;
 }
 
-void NativeSession::send_cancel() {
+void TcpProtocol::send_cancel() {
     sender_.send_bare(ClientCode::cancel);
     cancelled_ = true;
 }
 
 } // namespace
 
-std::unique_ptr<Session> make_native_session(SessionConfig config) {
-    return std::make_unique<NativeSession>(std::move(config));
+std::unique_ptr<Protocol> make_tcp_protocol(SessionConfig config) {
+    return std::make_unique<TcpProtocol>(std::move(config));
 }
 
 } // namespace chn

@@ -1,10 +1,10 @@
-#include "http/http_session.hpp"
+#include "http/http_protocol.hpp"
 
 #include "http/call_maker.hpp"
 #include "http/exchanges.hpp"
 #include "http/telemetry.hpp"
+#include "session/reply.hpp"
 #include "session/table_description.hpp"
-#include "tcp/reply.hpp"
 
 #include <deque>
 
@@ -20,15 +20,9 @@ int32_t server_code_of(const Error &error) {
     return error.exceptions.empty() ? 0 : error.exceptions.front().code;
 }
 
-// A refusal that leaves the session as it was.
-[[noreturn]] void refuse(Error error) {
-    error.connection_alive = true;
-    throw std::move(error);
-}
-
-class HttpSession final : public Session {
+class HttpProtocol final : public Protocol {
 public:
-    HttpSession(SessionConfig config, HttpConfig http)
+    HttpProtocol(SessionConfig config, HttpConfig http)
         : config_(std::move(config)), exchanges_(config_, http.through_proxy),
           calls_(config_, std::move(http)), asked_layout_(config_.max_revision) {
         begin(Stage::greeting, calls_.greeting(asked_layout_));
@@ -39,21 +33,22 @@ public:
     void peer_closed() override { exchanges_.peer_closed(); }
     Output &output() override { return exchanges_.upload().wire(); }
     Advance advance(int32_t mask, Event &event) override;
+    bool is_idle() const override { return stage_ == Stage::idle; }
 
     bool trusts_transport(int64_t idle_ms) const override { return exchanges_.trusts_socket(idle_ms); }
     bool outlives_transport() override { return stage_ != Stage::broken && exchanges_.repeat_elsewhere(); }
     void transport_replaced() override { exchanges_.socket_replaced(); }
+    void pause_ended() override { begin(Stage::killing_again, calls_.kill()); }
 
     void start_query(RequestPtr request, std::shared_ptr<QueryState> state) override;
     void start_ping() override;
     void start_tables_status(std::vector<TableName> tables) override;
 
     bool writable() const override { return takes_rows() && exchanges_.is_drained(); }
-    void write_block(BlockPtr block) override;
+    void write_block(OutgoingBlock rows) override;
     void write_end() override;
     bool cancel() override;
 
-    bool needs_ping() const override { return false; }
     const ServerInfo &server() const override { return calls_.facts().info; }
 
 private:
@@ -74,7 +69,7 @@ private:
 
     Advance run(int32_t mask, Event &event);
     void absorb(Download::Piece &piece, int32_t mask);
-    void absorb_block(ServerCode code, BlockPtr block);
+    void absorb_block(chn_event kind, BlockPtr block);
     void end_stage(int32_t mask);
     void end_query(int32_t mask);
     bool survive(Error &error);
@@ -83,7 +78,6 @@ private:
     void begin_insert();
     void begin(Stage stage, HttpCall call);
     void finish();
-    void require_idle() const;
 
     bool is_cancelled() const { return stage_ >= Stage::dropping && stage_ != Stage::broken; }
     bool takes_rows() const {
@@ -109,7 +103,7 @@ private:
     TableDescription description_;
 };
 
-Advance HttpSession::advance(int32_t mask, Event &event) {
+Advance HttpProtocol::advance(int32_t mask, Event &event) {
     if (stage_ == Stage::broken) fail(CHN_ERR_NETWORK, "the connection was lost to an earlier error");
     for (;;) {
         try {
@@ -123,7 +117,7 @@ Advance HttpSession::advance(int32_t mask, Event &event) {
     }
 }
 
-Advance HttpSession::run(int32_t mask, Event &event) {
+Advance HttpProtocol::run(int32_t mask, Event &event) {
     for (;;) {
         while (!events_.empty()) {
             event = std::move(events_.front());
@@ -132,6 +126,7 @@ Advance HttpSession::run(int32_t mask, Event &event) {
             event = {};
         }
         if (stage_ == Stage::idle) return Advance::finished;
+        if (stage_ == Stage::pausing) return Advance::needs_pause;
         if (exchanges_.needs_socket()) return Advance::needs_transport;
 
         Download::Piece piece;
@@ -152,7 +147,7 @@ Advance HttpSession::run(int32_t mask, Event &event) {
     }
 }
 
-void HttpSession::absorb(Download::Piece &piece, int32_t mask) {
+void HttpProtocol::absorb(Download::Piece &piece, int32_t mask) {
     if (stage_ == Stage::dropping) return;
     if (stage_ != Stage::running) {
         if (piece.block == nullptr || piece.block->rows == 0) return;
@@ -165,9 +160,9 @@ void HttpSession::absorb(Download::Piece &piece, int32_t mask) {
     }
     QueryState &state = reply_->state();
     switch (piece.kind) {
-    case CHN_PACKET_DATA: absorb_block(ServerCode::data, std::move(piece.block)); break;
-    case CHN_PACKET_TOTALS: absorb_block(ServerCode::totals, std::move(piece.block)); break;
-    case CHN_PACKET_EXTREMES: absorb_block(ServerCode::extremes, std::move(piece.block)); break;
+    case CHN_PACKET_DATA: absorb_block(CHN_EVENT_DATA, std::move(piece.block)); break;
+    case CHN_PACKET_TOTALS: absorb_block(CHN_EVENT_TOTALS, std::move(piece.block)); break;
+    case CHN_PACKET_EXTREMES: absorb_block(CHN_EVENT_EXTREMES, std::move(piece.block)); break;
     case CHN_PACKET_PROGRESS:
         absorb_progress(piece.json, state);
         // A framed insert counts what it wrote as its result.
@@ -188,20 +183,18 @@ void HttpSession::absorb(Download::Piece &piece, int32_t mask) {
     }
 }
 
-void HttpSession::absorb_block(ServerCode code, BlockPtr block) {
+void HttpProtocol::absorb_block(chn_event kind, BlockPtr block) {
     // Raw totals can come with no rows before them.
     if (is_raw_ && reply_->state().header == nullptr && block->rows != 0) {
-        absorb_block(ServerCode::data, raw_block({}, config_.memory));
+        absorb_block(CHN_EVENT_DATA, raw_block({}, config_.memory));
     }
-    ServerPacket packet;
-    packet.code = code;
-    packet.block = std::move(block);
-    events_.push_back(reply_->absorb(packet, config_.memory));
+    events_.push_back(kind == CHN_EVENT_DATA ? reply_->absorb_data(std::move(block), config_.memory)
+                                             : reply_->absorb_rows(kind, std::move(block)));
     if (reply_->misuse() != nullptr) fail(CHN_ERR_MISUSE, reply_->misuse());
     if (BlockPtr rows = reply_->take_held_rows()) events_.push_back({CHN_EVENT_DATA, std::move(rows)});
 }
 
-void HttpSession::end_stage(int32_t mask) {
+void HttpProtocol::end_stage(int32_t mask) {
     switch (stage_) {
     case Stage::greeting:
         calls_.greet(read_greeting(*exchanges_.head(), as_bytes(text_), asked_layout_, config_.limits));
@@ -209,17 +202,18 @@ void HttpSession::end_stage(int32_t mask) {
     case Stage::describing_insert: return begin_insert();
     case Stage::running: return end_query(mask);
     case Stage::describing_result:
-        absorb_block(ServerCode::data, description_.result_header(config_.limits));
+        absorb_block(CHN_EVENT_DATA, description_.result_header(config_.limits));
         return finish();
     case Stage::killing:
         if (was_answered_ || !text_.empty()) return finish();
-        return begin(Stage::pausing, calls_.chore("SELECT sleep(0.25)", false));
-    case Stage::pausing: return begin(Stage::killing_again, calls_.kill());
+        exchanges_.end();
+        stage_ = Stage::pausing;
+        return;
     default: return finish();
     }
 }
 
-void HttpSession::end_query(int32_t mask) {
+void HttpProtocol::end_query(int32_t mask) {
     QueryState &state = reply_->state();
     if (insert_ && state.header == nullptr) {
         fail(CHN_ERR_TYPE, "the table's description lacks one of the columns ", in_quotes(insert_->columns));
@@ -242,7 +236,7 @@ void HttpSession::end_query(int32_t mask) {
 }
 
 // Returns whether the operation goes on, or has ended well, in spite of the error.
-bool HttpSession::survive(Error &error) {
+bool HttpProtocol::survive(Error &error) {
     if (error.status == CHN_ERR_NETWORK && exchanges_.repeat_elsewhere()) return true;
     const int32_t code = server_code_of(error);
     if (stage_ == Stage::greeting && asked_layout_.number() != 0 &&
@@ -257,13 +251,13 @@ bool HttpSession::survive(Error &error) {
     }
     const bool was_whole = error.status == CHN_ERR_SERVER && code != session_not_found_code;
     const bool is_aside = is_cancelled() || stage_ == Stage::describing_result;
-    error.connection_alive = was_whole && stage_ != Stage::greeting;
+    const bool is_broken = !was_whole || stage_ == Stage::greeting;
     finish();
-    if (!error.connection_alive) stage_ = Stage::broken;
+    if (is_broken) stage_ = Stage::broken;
     return was_whole && is_aside;
 }
 
-void HttpSession::begin(Stage stage, HttpCall call) {
+void HttpProtocol::begin(Stage stage, HttpCall call) {
     stage_ = Stage::broken; // should memory run out
     text_.clear();
     description_ = {};
@@ -271,7 +265,7 @@ void HttpSession::begin(Stage stage, HttpCall call) {
     stage_ = stage;
 }
 
-void HttpSession::finish() {
+void HttpProtocol::finish() {
     exchanges_.end();
     text_ = std::string();
     description_ = {};
@@ -281,13 +275,7 @@ void HttpSession::finish() {
     stage_ = Stage::idle;
 }
 
-void HttpSession::require_idle() const {
-    if (stage_ == Stage::broken) fail(CHN_ERR_NETWORK, "the connection was lost to an earlier error");
-    if (stage_ != Stage::idle) fail(CHN_ERR_BUSY, "the connection is still busy with another operation");
-}
-
-void HttpSession::start_query(RequestPtr request, std::shared_ptr<QueryState> state) {
-    require_idle();
+void HttpProtocol::start_query(RequestPtr request, std::shared_ptr<QueryState> state) {
     events_.clear();
     was_answered_ = false;
     try {
@@ -295,13 +283,13 @@ void HttpSession::start_query(RequestPtr request, std::shared_ptr<QueryState> st
         stream_.emplace(config_.memory);
         reply_.emplace(request, std::move(state));
         plan_query(*request);
-    } catch (const Error &refusal) {
+    } catch (const Error &) {
         finish();
-        refuse(refusal);
+        throw;
     }
 }
 
-void HttpSession::plan_query(const Request &request) {
+void HttpProtocol::plan_query(const Request &request) {
     is_raw_ = !request.raw_format.empty();
     const StatementKind kind = calls_.kind();
     if (request.is_insert && (kind == StatementKind::select || kind == StatementKind::other_read)) {
@@ -316,7 +304,7 @@ void HttpSession::plan_query(const Request &request) {
     begin(Stage::describing_insert, calls_.describe(describe_sql(*insert_)));
 }
 
-void HttpSession::begin_insert() {
+void HttpProtocol::begin_insert() {
     BlockPtr schema =
         is_raw_ ? raw_block({}, config_.memory) : description_.insert_header(*insert_, config_.limits);
     QueryState &state = reply_->state();
@@ -334,37 +322,27 @@ void HttpSession::begin_insert() {
     }
 }
 
-void HttpSession::start_ping() {
-    require_idle();
+void HttpProtocol::start_ping() {
     events_.clear();
-    begin(Stage::ping, calls_.chore("SELECT 1", true));
+    begin(Stage::ping, calls_.own_statement("SELECT 1", true));
 }
 
-void HttpSession::start_tables_status(std::vector<TableName> /*tables*/) {
-    require_idle();
-    refuse({CHN_ERR_UNSUPPORTED, "HTTP cannot carry a TablesStatus request: use a clickhouse:// URL"});
+void HttpProtocol::start_tables_status(std::vector<TableName> /*tables*/) {
+    fail(CHN_ERR_UNSUPPORTED, "HTTP cannot carry a TablesStatus request: use a clickhouse:// URL");
 }
 
-void HttpSession::write_block(BlockPtr block) {
-    if (!takes_rows() || exchanges_.is_busy()) refuse({CHN_ERR_MISUSE, "the insert cannot take a block now"});
-    OutgoingBlock outgoing;
-    try {
-        outgoing = match_schema(std::move(block), *reply_->state().header);
-    } catch (const Error &refusal) {
-        refuse(refusal);
-    }
-    if (outgoing.block->rows == 0) return;
+void HttpProtocol::write_block(OutgoingBlock rows) {
+    if (rows.block->rows == 0) return;
     reply_->state().rows_sent = true;
-    exchanges_.write_rows(std::move(outgoing), is_raw_);
+    exchanges_.write_rows(std::move(rows), is_raw_);
 }
 
-void HttpSession::write_end() {
-    if (!takes_rows()) refuse({CHN_ERR_MISUSE, "the insert cannot be finished now"});
+void HttpProtocol::write_end() {
     reply_->state().end_sent = true;
     exchanges_.end_rows();
 }
 
-bool HttpSession::cancel() {
+bool HttpProtocol::cancel() {
     events_.clear();
     if (stage_ == Stage::idle || is_cancelled()) return true;
     if (stage_ == Stage::broken || stage_ == Stage::greeting) return false;
@@ -385,8 +363,8 @@ bool HttpSession::cancel() {
 
 } // namespace
 
-std::unique_ptr<Session> make_http_session(SessionConfig config, HttpConfig http) {
-    return std::make_unique<HttpSession>(std::move(config), std::move(http));
+std::unique_ptr<Protocol> make_http_protocol(SessionConfig config, HttpConfig http) {
+    return std::make_unique<HttpProtocol>(std::move(config), std::move(http));
 }
 
 } // namespace chn

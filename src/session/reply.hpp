@@ -1,17 +1,23 @@
 #pragma once
 
-#include "tcp/receiver.hpp"
+// Turns the blocks that answer one query into events, and checks that they make sense: one header comes
+// first, and every later block has its types. An Event of kind 0 stands for none.
+
+#include "session/query_state.hpp"
+#include "session/request.hpp"
 
 namespace chn {
 
-// Turns the packets that answer one query into events and its QueryState, and checks that they make sense.
 class Reply {
 public:
     Reply(RequestPtr request, std::shared_ptr<QueryState> state)
         : request_(std::move(request)), state_(std::move(state)) {}
 
-    // Any packet but EndOfStream and Exception. An Event of kind 0 stands for none.
-    Event absorb(ServerPacket &packet, const MemoryPtr &memory);
+    // The header, or rows.
+    Event absorb_data(BlockPtr block, const MemoryPtr &memory);
+    // Totals or extremes.
+    Event absorb_rows(chn_event kind, BlockPtr block) const;
+    Event absorb_column_defaults(std::string text);
 
     // Rows that came with no header before them, and that follow the header made from them.
     BlockPtr take_held_rows() { return std::move(held_rows_); }
@@ -24,8 +30,6 @@ public:
     QueryState &state() const { return *state_; }
 
 private:
-    Event absorb_data(BlockPtr block, const MemoryPtr &memory);
-    Event absorb_rows(chn_event kind, BlockPtr block) const;
     const char *find_misuse() const;
 
     RequestPtr request_;

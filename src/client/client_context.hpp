@@ -2,14 +2,15 @@
 
 #include "client/host_ranking.hpp"
 #include "os/process.hpp"
+#include "session/session.hpp"
 
 namespace chn {
 
 // What the connections that are made from one set of options share. Thread-safe.
-class Origin {
+class ClientContext {
 public:
     // Reads the certificates and keys that the options name.
-    explicit Origin(Options options);
+    explicit ClientContext(Options options);
 
     const Options &options() const { return options_; }
     const std::vector<Host> &hosts() const { return hosts_; }
@@ -18,7 +19,7 @@ public:
     const std::shared_ptr<TlsContext> &tls() const { return tls_; }
     MemoryPtr memory();
 
-    bool speaks_http() const { return options_.protocol == Protocol::http; }
+    bool speaks_http() const { return options_.protocol == ProtocolChoice::http; }
     // Null unless sockets go to a proxy, and not to the hosts.
     const HttpProxy *proxy() const { return speaks_http() && options_.proxy ? &*options_.proxy : nullptr; }
 
@@ -31,6 +32,7 @@ public:
 
 private:
     SessionConfig session_config();
+    HttpConfig http_config(const Host &host) const;
 
     const Options options_;
     const std::vector<Host> hosts_;
@@ -43,6 +45,6 @@ private:
     ProcessStamp memory_process_;
 };
 
-using OriginPtr = std::shared_ptr<Origin>;
+using ClientContextPtr = std::shared_ptr<ClientContext>;
 
 } // namespace chn

@@ -1,7 +1,7 @@
-#include "tcp/reply.hpp"
+#include "session/reply.hpp"
 
+#include "base/error.hpp"
 #include "sql/insert.hpp"
-#include "tcp/packets/progress.hpp"
 
 namespace chn {
 namespace {
@@ -33,26 +33,10 @@ void check_against_header(const Block &block, const Block &header) {
 
 } // namespace
 
-Event Reply::absorb(ServerPacket &packet, const MemoryPtr &memory) {
-    switch (packet.code) {
-    case ServerCode::data: return absorb_data(std::move(packet.block), memory);
-    case ServerCode::totals: return absorb_rows(CHN_EVENT_TOTALS, std::move(packet.block));
-    case ServerCode::extremes: return absorb_rows(CHN_EVENT_EXTREMES, std::move(packet.block));
-    case ServerCode::log: return {CHN_EVENT_LOG, std::move(packet.block)};
-    case ServerCode::profile_events: return {CHN_EVENT_PROFILE_EVENTS, std::move(packet.block)};
-    case ServerCode::progress:
-        add_progress(state_->progress, packet.progress);
-        return {CHN_EVENT_PROGRESS, nullptr};
-    case ServerCode::profile_info: state_->profile = packet.profile; return {CHN_EVENT_PROFILE_INFO, nullptr};
-    case ServerCode::table_columns:
-        saw_table_columns_ = true;
-        state_->column_defaults = std::move(packet.text);
-        return {CHN_EVENT_COLUMN_DEFAULTS, nullptr};
-    case ServerCode::time_zone_update:
-        if (!packet.text.empty()) state_->time_zone = std::move(packet.text);
-        return {CHN_EVENT_TIME_ZONE, nullptr};
-    default: return {};
-    }
+Event Reply::absorb_column_defaults(std::string text) {
+    saw_table_columns_ = true;
+    state_->column_defaults = std::move(text);
+    return {CHN_EVENT_COLUMN_DEFAULTS, nullptr};
 }
 
 Event Reply::absorb_data(BlockPtr block, const MemoryPtr &memory) {
