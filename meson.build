@@ -27,7 +27,9 @@ foreach name : ['mbedtls', 'mbedx509', 'mbedcrypto']
 endforeach
 # Nor does cctz.
 cctz = cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')
-system_libraries = [libuv, lz4, zstd, threads, mbedtls, cctz]
+openssl = dependency('openssl', version: '>=3.0', required: get_option('openssl'))
+zlib = dependency('zlib')
+system_libraries = [libuv, lz4, zstd, zlib, threads, mbedtls, openssl, cctz]
 
 public_includes = include_directories('include', 'bindings/cpp')
 core_includes = include_directories('include', 'src')

@@ -1,4 +1,4 @@
-// Any bytes as a .pub line, and as the fields of an OpenSSH private key: refused as a bad option, or usable.
+// Any bytes as a .pub line, and as the fields of an OpenSSH private key, which importing signs with.
 
 #include "auth/ssh_private_key.hpp"
 
@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Error damaged(CHN_ERR_OPTION, "damaged");
     SshReader fields(bytes, damaged);
     try {
-        if (import_openssh_key({types[data[0] % 4], ""}, fields)->sign("message").empty()) std::abort();
+        import_openssh_key({types[data[0] % 4], ""}, fields);
     } catch (const Error &error) {
         if (error.status != CHN_ERR_OPTION) std::abort();
     }

@@ -18,7 +18,9 @@ meson.override_dependency(
 )
 
 # As flags and not as packages, so that users of the shared library need none of their development files.
-static_needs = ['-luv', '-lcctz', '-llz4', '-lzstd', '-lmbedtls', '-lmbedx509', '-lmbedcrypto', '-lstdc++', '-lm', '-pthread']
+static_needs = ['-luv', '-lcctz', '-llz4', '-lzstd', '-lz', '-lmbedtls', '-lmbedx509', '-lmbedcrypto']
+static_needs += openssl.found() ? ['-lssl', '-lcrypto'] : []
+static_needs += ['-lstdc++', '-lm', '-pthread']
 import('pkgconfig').generate(
   libchnative,
   description: 'ClickHouse client and Native format library',

@@ -10,7 +10,7 @@ foreach folder : folders
       folder,
       sources,
       include_directories: core_includes,
-      dependencies: folder in ['os', 'tls', 'auth'] ? system_libraries : [lz4, zstd, threads, cctz],
+      dependencies: folder in ['os', 'tls', 'auth'] ? system_libraries : [lz4, zstd, zlib, threads, cctz],
       gnu_symbol_visibility: 'inlineshidden',
       pic: true,
     )

@@ -1,5 +1,7 @@
 #pragma once
 
+// Signing by an SSH agent, for keys that we cannot use ourselves. Each signature has a connection of its own.
+
 #include "auth/ssh_wire.hpp"
 
 namespace chn {

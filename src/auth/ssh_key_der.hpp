@@ -1,6 +1,7 @@
 #pragma once
 
 // SSH's keys and signatures to and from DER, the one form that every version of mbedTLS takes and gives.
+// Only sizes are checked here. Whether the numbers make a key is for the importer to find out.
 
 #include "auth/ssh_wire.hpp"
 #include "tls/crypto.hpp"

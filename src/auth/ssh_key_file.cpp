@@ -1,8 +1,6 @@
 #include "auth/ssh_key_file.hpp"
 
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
+#include "os/system.hpp"
 
 namespace chn {
 namespace {
@@ -12,23 +10,15 @@ constexpr std::string_view openssh_begin = "-----BEGIN OPENSSH PRIVATE KEY-----"
 constexpr std::string_view openssh_end = "-----END OPENSSH PRIVATE KEY-----";
 constexpr std::string_view openssh_magic{"openssh-key-v1\0", 15};
 
-struct SshFileCloser {
-    void operator()(FILE *file) const { static_cast<void>(std::fclose(file)); }
-};
-
 // `role` says what the file is, for an error.
 std::string read_ssh_file(const std::string &path, std::string_view role) {
-    std::string text(max_ssh_file_bytes + 1, '\0');
-    const std::unique_ptr<FILE, SshFileCloser> file(std::fopen(path.c_str(), "rbe"));
-    if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
-    if (!file || std::ferror(file.get()) != 0) {
-        const std::string cause = std::generic_category().message(errno);
-        fail(CHN_ERR_OPTION, "cannot read ", role, " ", in_quotes(path), ": ", cause);
-    }
-    if (text.size() > max_ssh_file_bytes) {
+    std::error_code failure;
+    std::string text = read_whole_file(path, max_ssh_file_bytes, failure);
+    if (failure == std::errc::file_too_large) {
         fail(CHN_ERR_OPTION, role, " ", in_quotes(path), " is too large for a key: over ", max_ssh_file_bytes,
              " bytes");
     }
+    if (failure) fail(CHN_ERR_OPTION, "cannot read ", role, " ", in_quotes(path), ": ", failure.message());
     return text;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads the file that ssh_key_file names. No error shows any of its content.
+
 #include "auth/ssh_private_key.hpp"
 
 namespace chn {

@@ -1,5 +1,8 @@
 #pragma once
 
+// The SSH keys that sign in this process. A key is checked when it is imported, by a trial signature, so a
+// damaged one is refused before any connection is made.
+
 #include "auth/ssh_wire.hpp"
 
 #include <memory>

@@ -2,9 +2,8 @@
 
 #include "auth/ssh_agent.hpp"
 #include "auth/ssh_key_file.hpp"
+#include "os/system.hpp"
 #include "tls/crypto.hpp"
-
-#include <cstdlib>
 
 namespace chn {
 namespace {
@@ -33,12 +32,11 @@ public:
     KeySigner(const SshOptions &options, int64_t agent_timeout_ms)
         : options_(options), agent_timeout_ms_(agent_timeout_ms), key_(chosen_ssh_key(options)) {
         if (options_.sign != nullptr || key_.private_key || !options_.agent_socket.empty()) return;
-        const char *usual_agent = secure_getenv("SSH_AUTH_SOCK");
-        if (usual_agent == nullptr || *usual_agent == '\0') {
+        options_.agent_socket = environment_variable("SSH_AUTH_SOCK");
+        if (options_.agent_socket.empty()) {
             fail(CHN_ERR_OPTION, "only an unencrypted RSA or ECDSA private key can sign from a file, so ",
                  in_quotes(options_.key_file), " needs an SSH agent: set ssh_agent_socket or SSH_AUTH_SOCK");
         }
-        options_.agent_socket = usual_agent;
     }
 
     // Unless it is the legacy form, this is OpenSSH's PROTOCOL.sshsig.

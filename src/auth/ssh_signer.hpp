@@ -1,5 +1,8 @@
 #pragma once
 
+// Signs a login's challenge with an SSH key: from a file, through an agent, or by the caller's callback.
+// Which of them it is gets decided once, when the signer is made.
+
 #include "session/config.hpp"
 
 #include <chnative/options.h>

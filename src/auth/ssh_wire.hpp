@@ -1,6 +1,7 @@
 #pragma once
 
 // SSH's encodings (RFC 4251), in which keys, signatures and the agent's messages are written.
+// Reading checks every length, and gives views of the caller's bytes.
 
 #include "base/error.hpp"
 

@@ -1,9 +1,9 @@
 #include "base/memory.hpp"
 
+#include "base/platform.hpp"
+
 #include <algorithm>
 #include <new>
-#include <sys/mman.h>
-#include <unistd.h>
 
 namespace chn {
 namespace {
@@ -21,21 +21,11 @@ size_t class_of_size(size_t size) {
     return (shift - 4) * classes_per_octave + ((size - 1) >> shift) - 3;
 }
 
-// Faulting a large chunk in page by page takes longer than filling it. This is advice, so it may fail.
-void ask_for_huge_pages(MutableBytes chunk) {
-    constexpr size_t huge_page = size_t{2} << 20;
-    if (chunk.size() < 4 * huge_page) return;
-    const size_t skipped = -reinterpret_cast<uintptr_t>(chunk.data()) % huge_page;
-    madvise(chunk.data() + skipped, (chunk.size() - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
-}
-
-// A caller that keeps its blocks needs new pages for each, and one call maps them faster than a fault a page.
-// Larger chunks are often room to grow into, which may never be used.
-void map_ahead(MutableBytes chunk) noexcept {
-    if (chunk.size() < size_t{64} << 10 || chunk.size() > size_t{8} << 20) return;
-    const size_t skew = reinterpret_cast<uintptr_t>(chunk.data()) % static_cast<size_t>(getpagesize());
-    madvise(chunk.data() - skew, chunk.size() + skew, MADV_POPULATE_WRITE);
-}
+// Faulting a chunk in page by page takes longer than filling it. A caller that keeps its blocks needs new
+// pages for each, so they are mapped in one call. Larger chunks are often room to grow into, which may never
+// be used, so they only get huge pages.
+constexpr size_t smallest_mapped_chunk = size_t{64} << 10;
+constexpr size_t smallest_huge_chunk = size_t{8} << 20;
 
 } // namespace
 
@@ -55,8 +45,10 @@ MutableBytes Memory::take(Memory *memory, size_t size) {
     }
     const MutableBytes chunk(
         static_cast<uint8_t *>(::operator new(size + padding, std::align_val_t{alignment})), size);
-    ask_for_huge_pages(chunk);
-    if (memory != nullptr) map_ahead(chunk.first(wanted));
+    if (size >= smallest_huge_chunk) advise_huge_pages(chunk);
+    if (memory != nullptr && wanted >= smallest_mapped_chunk && wanted <= smallest_huge_chunk) {
+        map_pages_now(chunk.first(wanted));
+    }
     return chunk;
 }
 

@@ -35,6 +35,7 @@ template <auto Member>
 constexpr OptionField limit = ranged<1, INT64_MAX, &Options::limits, Member>;
 
 constexpr std::string_view protocol_names[] = {"native", "http"};
+constexpr std::string_view tls_library_names[] = {"auto", "openssl", "mbedtls"};
 constexpr std::string_view host_order_names[] = {"in_order", "round_robin", "random"};
 constexpr std::string_view chunking_names[] = {"chunked", "notchunked", "chunked_optional",
                                                "notchunked_optional"};
@@ -117,6 +118,13 @@ constexpr OptionRow option_rows[] = {
     {"tls_key_file", plain<&Options::tls, &TlsOptions::key_file>, "The client certificate's key.", "keyfile"},
     {"tls_key_password", plain<&Options::tls, &TlsOptions::key_password>, "That key's password.", "keypass",
      is_secret},
+    {"chn.tls_ca_pem", plain<&Options::tls, &TlsOptions::ca_pem>, "PEM text, in place of `tls_ca_file`."},
+    {"chn.tls_cert_pem", plain<&Options::tls, &TlsOptions::cert_pem>,
+     "PEM text, in place of `tls_cert_file`. It may hold the key too.", "", is_secret},
+    {"chn.tls_key_pem", plain<&Options::tls, &TlsOptions::key_pem>, "PEM text, in place of `tls_key_file`.",
+     "", is_secret},
+    {"chn.tls_library", choice<tls_library_names, &Options::tls, &TlsOptions::library>,
+     "`openssl` or `mbedtls`. `auto` is OpenSSL if the library was built with it."},
 
     {"http_path", http_path_field, "For HTTP: the path under which a proxy serves ClickHouse."},
     {"http_header", http_header_field,

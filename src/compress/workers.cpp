@@ -1,9 +1,7 @@
 #include "compress/workers.hpp"
 
 #include "base/error.hpp"
-#include "base/signals.hpp"
-
-#include <unistd.h>
+#include "base/platform.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -12,16 +10,16 @@
 
 namespace chn {
 
-struct Workers::Crew {
+struct Workers::Shared {
     struct Slot {
         FrameJob job;
         bool finished = false;
     };
 
-    Crew() = default;
-    Crew(const Crew &) = delete;
-    Crew &operator=(const Crew &) = delete;
-    ~Crew() {
+    Shared() = default;
+    Shared(const Shared &) = delete;
+    Shared &operator=(const Shared &) = delete;
+    ~Shared() {
         {
             const std::lock_guard lock(mutex);
             stopping = true;
@@ -53,7 +51,7 @@ struct Workers::Crew {
         return true;
     }
 
-    const pid_t process = getpid();
+    const int64_t process = process_id();
     std::mutex mutex;
     std::condition_variable job_added;
     std::condition_variable job_finished;
@@ -69,21 +67,23 @@ Workers::~Workers() {
     stop();
 }
 
-Workers::Crew &Workers::crew() const {
-    if (crew_->process != getpid()) {
+Workers::Shared &Workers::shared() const {
+    if (shared_->process != process_id()) {
         fail(CHN_ERR_MISUSE, "an operation with compression_threads cannot go on in the child of a fork");
     }
-    return *crew_;
+    return *shared_;
 }
 
 void Workers::submit(FrameJob job) {
-    if (!crew_) {
-        auto started = std::make_unique<Crew>();
-        const SignalsBlocked blocked;
-        for (unsigned i = 0; i < threads_; i++) started->threads.emplace_back(&Crew::serve, started.get());
-        crew_ = std::move(started);
+    if (!shared_) {
+        auto started = std::make_unique<Shared>();
+        started->threads.reserve(threads_); // so that no thread is dropped while it runs
+        for (unsigned i = 0; i < threads_; i++) {
+            started->threads.push_back(start_thread([state = started.get()] { state->serve(); }));
+        }
+        shared_ = std::move(started);
     }
-    Crew &all = crew();
+    Shared &all = shared();
     {
         const std::lock_guard lock(all.mutex);
         all.slots.push_back({std::move(job)});
@@ -93,11 +93,11 @@ void Workers::submit(FrameJob job) {
 }
 
 Bytes Workers::first_input() const {
-    return crew().slots.front().job.input;
+    return shared().slots.front().job.input;
 }
 
 FrameJob Workers::take(Codec &codec) {
-    Crew &all = crew();
+    Shared &all = shared();
     std::unique_lock lock(all.mutex);
     while (!all.slots.front().finished) {
         if (!all.run_next(lock, codec)) all.job_finished.wait(lock);
@@ -111,8 +111,8 @@ FrameJob Workers::take(Codec &codec) {
 
 void Workers::stop() noexcept {
     // After a fork the threads cannot be joined and the mutex may be held for ever, so all is left as it is.
-    if (crew_ && crew_->process != getpid()) std::ignore = crew_.release();
-    crew_.reset();
+    if (shared_ && shared_->process != process_id()) std::ignore = shared_.release();
+    shared_.reset();
     queued_ = 0;
 }
 

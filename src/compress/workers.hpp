@@ -43,13 +43,13 @@ public:
     void stop() noexcept;
 
 private:
-    struct Crew;
+    struct Shared;
 
-    Crew &crew() const;
+    Shared &shared() const;
 
     unsigned threads_;
     size_t queued_ = 0;
-    std::unique_ptr<Crew> crew_;
+    std::unique_ptr<Shared> shared_;
 };
 
 } // namespace chn

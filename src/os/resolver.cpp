@@ -1,6 +1,6 @@
 #include "os/resolver.hpp"
 
-#include "base/signals.hpp"
+#include "os/signals.hpp"
 
 #include <atomic>
 #include <netdb.h>

@@ -1,6 +1,6 @@
 #include "os/ticker.hpp"
 
-#include "base/signals.hpp"
+#include "base/platform.hpp"
 
 #include <system_error>
 #include <thread>
@@ -66,8 +66,7 @@ Ticker::Ticker(std::function<void()> tick) : entry_(std::make_shared<Entry>()) {
     }
     if (!ticker_thread_runs) {
         try {
-            const SignalsBlocked blocked;
-            std::thread(run_tickers).detach();
+            start_thread(run_tickers).detach();
         } catch (const std::system_error &) {
             return;
         }

@@ -1,15 +1,13 @@
 #pragma once
 
+// Hashes and random bytes for logins and query ids. Hashes come from mbedTLS, whichever library does TLS.
+// Random bytes come straight from the kernel, so a forked child never repeats its parent's.
+
 #include "session/config.hpp"
 
 namespace chn {
 
-// SHA-256 from mbedTLS, and the kernel's random bytes.
 std::shared_ptr<LoginCrypto> system_crypto();
-
-// The kernel's random bytes, in the form of mbedTLS's callback, so that a fork duplicates no generator.
-// Returns 0 on success.
-int fill_with_entropy(void *unused, unsigned char *bytes, size_t count);
 
 enum class Hash : uint8_t { sha256, sha384, sha512 };
 std::string digest(Hash hash, std::string_view data);

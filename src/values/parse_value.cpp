@@ -1,6 +1,7 @@
 // Numbers, Bools, UUIDs and addresses from text.
 
 #include "base/error.hpp"
+#include "base/platform.hpp"
 #include "types/literals.hpp"
 #include "types/name.hpp"
 #include "values/convert.hpp"
@@ -9,7 +10,6 @@
 #include "values/text_reader.hpp"
 
 #include <algorithm>
-#include <arpa/inet.h>
 #include <charconv>
 #include <cmath>
 
@@ -72,17 +72,16 @@ bool parse_uuid(std::string_view text, uint8_t *to) {
 
 // An IPv4 address and its IPv6 form, ::ffff:1.2.3.4, each serve for both types.
 bool parse_address(const Type &type, std::string_view text, uint8_t *to) {
-    if (text.size() >= INET6_ADDRSTRLEN || text.find('\0') != text.npos) return false;
-    if (text.find_first_of(".:") == text.npos) return false;
-    const std::string wide = concat(text.find(':') == text.npos ? "::ffff:" : "", text);
-    in6_addr address{};
-    if (inet_pton(AF_INET6, wide.c_str(), &address) != 1) return false;
+    constexpr std::string_view mapped_ipv4_prefix("\0\0\0\0\0\0\0\0\0\0\xFF\xFF", 12);
+    std::string address = ip_address_bytes(std::string(text));
+    if (address.empty()) return false;
+    if (address.size() == sizeof(uint32_t)) address.insert(0, mapped_ipv4_prefix);
     if (type.kind == CHN_KIND_IPV6) {
-        store(to, address);
+        copy_bytes(to, address.data(), address.size());
         return true;
     }
-    std::reverse_copy(std::end(address.s6_addr) - type.width, std::end(address.s6_addr), to);
-    return IN6_IS_ADDR_V4MAPPED(&address);
+    std::copy_n(address.rbegin(), type.width, to);
+    return address.starts_with(mapped_ipv4_prefix);
 }
 
 bool parse_number(const Type &type, std::string_view text, uint8_t *to) {

@@ -44,9 +44,11 @@ def test_http(starve, server, scenario):
     starve(scenario, server.http_url())
 
 
-def test_tls(starve, server, authority):
+@pytest.mark.parametrize("library", ["auto", "mbedtls"])
+def test_tls(starve, server, authority, library):
+    options = {"secure": "true", "tls_ca_file": authority.file, "chn.tls_library": library}
     with stunnel({"native": stunnel_service(authority.issue("127.0.0.1"), server.tcp_port)}) as ports:
-        starve("connect", Endpoint("", ports["native"], 0).url(secure="true", tls_ca_file=authority.file))
+        starve("connect", Endpoint("", ports["native"], 0).url(**options))
 
 
 def test_the_sweep_notices_a_leak(starve, server):

@@ -97,6 +97,7 @@ def test_bash_completes(words, offered):
 def test_run_time_dependencies():
     needed = set(re.findall(r"\(NEEDED\).*\[(.+?)\.so", output("readelf", "--dynamic", LIBRARY)))
     ours = {"libuv", "libcctz", "libmbedtls", "libmbedx509", "libmbedcrypto", "liblz4", "libzstd"}
+    ours |= {"libssl", "libcrypto"}
     runtime = {"libstdc++", "libgcc_s", "libc", "libm", "ld-linux-x86-64", "ld-linux-aarch64"}
     assert "libuv" in needed
     assert needed <= ours | runtime

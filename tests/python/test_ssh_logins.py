@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives.serialization import load_pem_private_key, load_ssh_private_key
 
 from support import ChnError, chn, ffi
 from support.exchanges import fails
@@ -250,6 +251,19 @@ def test_a_changed_byte_in_a_key_is_refused_or_survived(keys, tmp_path, name, st
         except ChnError as error:
             refusals.append(error.status)
     assert set(refusals) == {chn.ERR_OPTION}
+
+
+@pytest.mark.parametrize("name", ["rsa", "rsa_pem", "ecdsa"])
+def test_a_key_whose_numbers_do_not_belong_together_is_refused_when_it_is_read(keys, tmp_path, name):
+    text = (keys / name).read_bytes()
+    load = load_pem_private_key if name == "rsa_pem" else load_ssh_private_key
+    numbers = load(text, None).private_numbers()
+    secret = numbers.private_value if name == "ecdsa" else numbers.p
+    first, *lines, last = text.decode().splitlines()
+    damaged = base64.b64decode("".join(lines)).replace((secret >> 64 & 2**64 - 1).to_bytes(8), bytes(8))
+    (tmp_path / "key").write_text(f"{first}\n{base64.b64encode(damaged).decode()}\n{last}\n")
+    with fails(chn.ERR_OPTION, "key"):
+        chn.conn_new(ssh_options("127.0.0.1", ssh_key_file=tmp_path / "key"))
 
 
 def test_ssh_keys_begin_at_their_revision(keys):

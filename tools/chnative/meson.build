@@ -26,7 +26,7 @@ executable(
     'text_rows.cpp',
     'value_check.cpp',
   ),
-  dependencies: [chnative_dep, dependency('zlib'), zstd],
+  dependencies: [chnative_dep, zlib, zstd],
   # The loader's cache may not know of a library that has just been installed, or of its prefix.
   install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'),
   install: true,

@@ -9,7 +9,7 @@ from devtool.shell import Word, run
 TRIPLET = "aarch64-linux-gnu"
 PACKAGES = (
     "libcctz-dev,libgtest-dev,liblz4-dev,libmbedtls-dev,libuv1-dev,libzstd-dev,libstdc++-12-dev,"
-    "python3,libpython3-dev,zlib1g-dev"
+    "python3,libpython3-dev,libssl-dev,zlib1g-dev"
 )
 
 

@@ -87,6 +87,6 @@ COVERAGE = Build(
 
 
 def against(prefix: Path) -> Build:
-    """The main build with the dependencies in `prefix`. Whatever does not include them comes from ccache."""
+    """The main build with the dependencies in `prefix`, and no OpenSSL. Most of it comes from ccache."""
     env = {"PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig"), "LDFLAGS": f"-Wl,-rpath,{prefix / 'lib'}"}
-    return Build(f"build-{prefix.name}", MAIN.options, env=env)
+    return Build(f"build-{prefix.name}", (*MAIN.options, "-Dopenssl=disabled"), env=env)

@@ -1,0 +1,40 @@
+#include "base/platform.hpp"
+
+#include "os/signals.hpp"
+
+#include <arpa/inet.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace chn {
+
+void advise_huge_pages(MutableBytes memory) noexcept {
+    constexpr size_t huge_page = size_t{2} << 20;
+    const size_t skipped = -reinterpret_cast<uintptr_t>(memory.data()) % huge_page;
+    if (memory.size() < skipped + huge_page) return;
+    madvise(memory.data() + skipped, (memory.size() - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+void map_pages_now(MutableBytes memory) noexcept {
+    const size_t skew = reinterpret_cast<uintptr_t>(memory.data()) % static_cast<size_t>(getpagesize());
+    madvise(memory.data() - skew, memory.size() + skew, MADV_POPULATE_WRITE);
+}
+
+int64_t process_id() noexcept {
+    return getpid();
+}
+
+std::thread start_thread(std::function<void()> work) {
+    const SignalsBlocked blocked;
+    return std::thread(std::move(work));
+}
+
+std::string ip_address_bytes(const std::string &text) {
+    if (text.find('\0') != std::string::npos) return {};
+    char bytes[16];
+    if (inet_pton(AF_INET, text.c_str(), bytes) == 1) return {bytes, 4};
+    if (inet_pton(AF_INET6, text.c_str(), bytes) == 1) return {bytes, 16};
+    return {};
+}
+
+} // namespace chn
