@@ -3,6 +3,7 @@
 #include "os/event_loop.hpp"
 
 #include <atomic>
+#include <optional>
 #include <unordered_set>
 
 namespace chn {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/options.hpp"
+#include "sql/names.hpp"
 
 #include <chnative/query.h>
 

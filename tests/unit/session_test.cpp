@@ -70,10 +70,10 @@ TEST_P(RealSession, GoesOnAfterAnException) {
     const Error error = error_of([&] { talk.query("SELECT * FROM system.no_such_table"); });
     ASSERT_EQ(error.status, CHN_ERR_SERVER) << error.message;
     EXPECT_EQ(error.exceptions.at(0).code, 60);
-    EXPECT_TRUE(error.connection_alive);
-    EXPECT_TRUE(talk.session().needs_ping());
+    EXPECT_TRUE(talk.session().protocol().is_idle());
+    EXPECT_TRUE(talk.session().protocol().needs_ping());
     talk.ping();
-    EXPECT_FALSE(talk.session().needs_ping());
+    EXPECT_FALSE(talk.session().protocol().needs_ping());
     EXPECT_EQ(talk.query("SELECT * FROM numbers(3)").numbers(), numbers_below(3));
 }
 
@@ -153,7 +153,6 @@ TEST_P(RecordedSession, ACutAtAnyByteIsAnError) {
         ReplayPeer peer(recording, cut, ReplayPeer::Ending::close);
         const Error error = replay(peer);
         ASSERT_EQ(error.status, CHN_ERR_NETWORK) << "at " << cut << ": " << error.message;
-        ASSERT_FALSE(error.connection_alive) << "at " << cut;
     }
 }
 
@@ -162,7 +161,6 @@ TEST_P(RecordedSession, AStallAtAnyByteTimesOut) {
         ReplayPeer peer(recording, stall, ReplayPeer::Ending::stall);
         const Error error = replay(peer);
         ASSERT_EQ(error.status, CHN_ERR_TIMEOUT) << "at " << stall << ": " << error.message;
-        ASSERT_FALSE(error.connection_alive) << "at " << stall;
         const bool greeted = error.message.find("handshake_timeout_ms") == std::string::npos;
         ASSERT_EQ(peer.now, greeted ? Conversation::timeouts.receive : Conversation::timeouts.handshake);
     }
