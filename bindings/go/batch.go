@@ -10,7 +10,7 @@ type batch struct {
 }
 
 func (b *batch) cutIfDue() error {
-	if C.chn_builder_bytes(b.builder.handle) < 16<<20 {
+	if C.chn_builder_due(b.builder.handle) == 0 {
 		return nil
 	}
 	return b.cut()

@@ -14,7 +14,6 @@ type Conn struct {
 	handle *C.chn_conn
 	poller *poller
 	remote net.Conn // from a DialFunc
-	lost   bool
 }
 
 // Connect connects to a URL and logs in.
@@ -83,7 +82,10 @@ func (c *Conn) connect(ctx context.Context) (*Conn, error) {
 	return c, nil
 }
 
-func (c *Conn) isReusable() bool { return !c.lost }
+// IsClosed says whether the connection has been closed or is lost, with no round trip.
+func (c *Conn) IsClosed() bool { return C.chn_conn_status(c.handle) == C.CHN_CONN_LOST }
+
+func (c *Conn) isReusable() bool { return C.chn_conn_reusable(c.handle) != 0 }
 
 // start begins an operation with a query, by `send`.
 func (c *Conn) start(ctx context.Context, q *query, send func(*C.chn_query, *C.chn_cancel, errorOut) C.chn_status) (*operation, error) {

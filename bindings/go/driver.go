@@ -120,7 +120,7 @@ func (c *DriverConn) execNow(ctx context.Context, query string, arguments []any)
 	if err != nil {
 		return nil, err
 	}
-	return driver.RowsAffected(progress.WrittenRows), nil
+	return driver.RowsAffected(progress.InsertedRows), nil
 }
 
 // QueryContext implements driver.QueryerContext.

@@ -30,9 +30,14 @@ type Error struct {
 	RetrySafe bool
 	// Transient says that the cause tends to pass, so that a later attempt may succeed.
 	Transient bool
+
+	ended error // the context's, if that cancelled the operation
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Unwrap returns the context's error if the end of the context is the cause.
+func (e *Error) Unwrap() error { return e.ended }
 
 type errorOut = **C.chn_error
 

@@ -171,11 +171,10 @@ func (o *operation) drive(step func(errorOut) C.chn_status) error {
 	for {
 		o.conn.poller.yield()
 		status, err := call(step)
-		if failure, ok := err.(*Error); ok && !failure.ConnectionAlive {
-			o.conn.lost = true
-		}
 		if status == C.CHN_ERR_CANCELLED && o.ctx.Err() != nil {
-			return errors.Join(o.ctx.Err(), err)
+			failure := err.(*Error)
+			failure.ended = o.ctx.Err()
+			failure.Message = failure.ended.Error() + ": " + failure.Message
 		}
 		if status != C.CHN_AGAIN {
 			return err

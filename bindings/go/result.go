@@ -23,6 +23,8 @@ type Result struct {
 // Progress is what the server has done so far.
 type Progress struct {
 	ReadRows, ReadBytes, TotalRowsToRead, WrittenRows uint64
+	// InsertedRows is WrittenRows without those of materialized views, once an insert has succeeded.
+	InsertedRows uint64
 }
 
 // Query sends a query. The server's errors come from the result, and ctx covers all of its reading.
@@ -123,6 +125,7 @@ func (r *Result) Progress() Progress {
 		ReadRows:        number(C.CHN_RESULT_READ_ROWS),
 		ReadBytes:       number(C.CHN_RESULT_READ_BYTES),
 		TotalRowsToRead: number(C.CHN_RESULT_TOTAL_ROWS_TO_READ),
+		InsertedRows:    number(C.CHN_RESULT_INSERTED_ROWS),
 		WrittenRows:     number(C.CHN_RESULT_WRITTEN_ROWS),
 	}
 }

@@ -26,6 +26,14 @@ bool ClientContext::has_cluster_secret() const {
     return !credentials_->cluster_secret.empty();
 }
 
+bool ClientContext::has_login() const {
+    const auto lock = lock_shared_state();
+    return credentials_->user != Credentials().user || !credentials_->password.empty() ||
+           !credentials_->jwt.empty() || !options_.http.headers.empty() ||
+           !options_.http.session_id.empty() || !options_.tls.cert_file.empty() ||
+           !options_.tls.cert_pem.empty();
+}
+
 MemoryPtr ClientContext::memory() {
     MemoryPtr parents;
     const auto lock = lock_shared_state();
@@ -72,6 +80,7 @@ std::unique_ptr<Session> ClientContext::make_session(const Host &host) {
 HttpConfig ClientContext::http_config(const Host &host) const {
     HttpConfig http = options_.http;
     http.host = host.text();
+    http.is_secure = options_.secure;
     http.through_proxy = proxy() != nullptr && !options_.secure;
     if (http.through_proxy) http.proxy_authorization = proxy()->authorization;
     return http;

@@ -29,6 +29,8 @@ public:
     // For sessions that are made from now on.
     void set_credentials(const Options &options);
     bool has_cluster_secret() const;
+    // Whether requests carry anything that tells who makes them.
+    bool has_login() const;
 
 private:
     SessionConfig session_config();

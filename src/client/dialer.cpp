@@ -1,5 +1,8 @@
 #include "client/dialer.hpp"
 
+#include "client/url.hpp"
+#include "http/redirect.hpp"
+
 #include <algorithm>
 
 namespace chn {
@@ -19,7 +22,8 @@ int failure_rank(const Error &failure) {
 
 } // namespace
 
-Dialer::Dialer(ClientContextPtr context, Instant now) : context_(std::move(context)) {
+Dialer::Dialer(ClientContextPtr context, Instant now, int redirects)
+    : context_(std::move(context)), redirects_(redirects) {
     for (const size_t host : context_->ranking().rank(now)) queued_.push_back({host});
 }
 
@@ -60,18 +64,46 @@ Dialer::Attempts::iterator Dialer::next_in_line() {
 
 Dialer::Outcome Dialer::advance(Attempt &attempt, Instant now, Wait &wait) try {
     if (!attempt.address) return look_up(attempt, now, wait);
-    if (!attempt.channel) {
-        context_->options().trace(CHN_TRACE_CONNECT, context_->hosts()[attempt.host].text(), " (",
-                                  attempt.address->text(), ')');
-        attempt.channel = std::make_unique<Channel>(context_, context_->hosts()[attempt.host],
-                                                    *attempt.address, connect_timeout());
+    if (!attempt.elsewhere) {
+        const Outcome outcome = open_channel(attempt, now, wait);
+        if (!attempt.elsewhere) return outcome;
     }
-    return attempt.channel->open(now, wait) ? Outcome::open : Outcome::waiting;
+    attempt.channel = attempt.elsewhere->step(now, wait);
+    return attempt.channel ? Outcome::open : Outcome::waiting;
 } catch (Error &error) {
     // No other host would like the options better.
     if (error.status == CHN_ERR_OPTION) throw;
     record_failure(attempt, std::move(error), now);
     return Outcome::over;
+}
+
+Dialer::Outcome Dialer::open_channel(Attempt &attempt, Instant now, Wait &wait) try {
+    if (!attempt.channel) {
+        const Host &host = context_->hosts()[attempt.host];
+        context_->options().trace(CHN_TRACE_CONNECT, host.text(), " (", attempt.address->text(), ')');
+        attempt.channel = std::make_unique<Channel>(context_, host, *attempt.address, connect_timeout());
+    }
+    return attempt.channel->open(now, wait) ? Outcome::open : Outcome::waiting;
+} catch (MovedElsewhere &moved) {
+    const Options place = parse_url(moved.location.origin);
+    const char *objection = context_->has_login() ? "credentials never go to another origin"
+                            : context_->options().secure && !place.secure ? "it lacks TLS"
+                            : redirects_ == most_redirects                ? "there have been too many"
+                                                                          : nullptr;
+    if (objection != nullptr) {
+        moved.message += concat(", which is not followed: ", objection);
+        throw;
+    }
+    Options options = context_->options();
+    options.hosts = place.hosts;
+    options.port = place.secure ? 443 : 80;
+    options.secure = place.secure;
+    options.tls.server_name.clear();
+    options.http.path = moved.location.path;
+    attempt.channel.reset();
+    attempt.elsewhere =
+        std::make_unique<Dialer>(std::make_shared<ClientContext>(std::move(options)), now, redirects_ + 1);
+    return Outcome::waiting;
 }
 
 Dialer::Outcome Dialer::look_up(Attempt &attempt, Instant now, Wait &wait) {

@@ -59,6 +59,7 @@ std::string get_compression(const Options &options) {
     return std::string(compression_names[index]);
 }
 
+constexpr std::string_view content_encoding_names[] = {"auto", "none", "gzip", "zstd"};
 constexpr std::string_view framing_names[] = {"auto", "none", "eventstream", "jsoneachpacketbase64",
                                               "jsoneachpacketstring"};
 
@@ -131,6 +132,8 @@ constexpr OptionRow option_rows[] = {
      "For HTTP: adds a header, given as `Name: value`. Empty text removes them all.", "", is_secret},
     {"http_proxy", http_proxy_field, "For HTTP: a forward proxy, as `http://user:password@host:port`.", "",
      is_secret},
+    {"chn.content_encoding", choice<content_encoding_names, &Options::http, &HttpConfig::coding>,
+     "For HTTP: `gzip` or `zstd` for results and inserts, or `none`. `auto` encodes results behind a proxy."},
     {"framing", choice<framing_names, &Options::http, &HttpConfig::framing>,
      "For HTTP: `none`, `EventStream`, `JSONEachPacketBase64` or `JSONEachPacketString`. `auto` is "
      "`EventStream` where the server has it."},

@@ -44,17 +44,11 @@ bool take_prefix(std::string_view &text, std::string_view prefix) {
     return true;
 }
 
-std::string percent_decoded(std::string_view text, std::string_view part) {
-    std::string decoded(take_until(text, "%"));
-    while (!text.empty()) {
-        if (text.size() < 3 || hex_digit_value(text[1]) < 0 || hex_digit_value(text[2]) < 0) {
-            fail(CHN_ERR_OPTION, "the URL's ", part, " has a % without two hex digits", encoding_advice);
-        }
-        decoded += static_cast<char>(hex_digit_value(text[1]) * 16 + hex_digit_value(text[2]));
-        text.remove_prefix(3);
-        decoded += take_until(text, "%");
-    }
-    return decoded;
+std::string decoded_part(std::string_view text, std::string_view part) {
+    std::optional<std::string> decoded = percent_decoded(text);
+    if (!decoded)
+        fail(CHN_ERR_OPTION, "the URL's ", part, " has a % without two hex digits", encoding_advice);
+    return std::move(*decoded);
 }
 
 void take_scheme(std::string_view &url, Options &options) {
@@ -73,11 +67,11 @@ void apply_authority(std::string_view authority, Options &options) {
     if (at_sign != std::string_view::npos) {
         std::string_view login = authority.substr(0, at_sign);
         const std::string_view user = take_until(login, ":");
-        if (!user.empty()) options.set("user", percent_decoded(user, "user"));
-        if (take_prefix(login, ":")) options.set("password", percent_decoded(login, "password"));
+        if (!user.empty()) options.set("user", decoded_part(user, "user"));
+        if (take_prefix(login, ":")) options.set("password", decoded_part(login, "password"));
         authority.remove_prefix(at_sign + 1);
     }
-    if (!authority.empty()) options.set("host", percent_decoded(authority, "host"));
+    if (!authority.empty()) options.set("host", decoded_part(authority, "host"));
 }
 
 bool is_key_letter(char letter) {
@@ -86,14 +80,14 @@ bool is_key_letter(char letter) {
 }
 
 void apply_pair(std::string_view pair, Options &options) {
-    const std::string key(trimmed(percent_decoded(take_until(pair, "="), "query")));
+    const std::string key(trimmed(decoded_part(take_until(pair, "="), "query")));
     const bool has_value = take_prefix(pair, "=");
     const bool is_flag = key == "secure" || key == "s" || key == "ssl" || key == "skip_verify" ||
                          key == "accept-invalid-certificate";
     if (key.empty() || !std::ranges::all_of(key, is_key_letter) || (!has_value && !is_flag)) {
         fail(CHN_ERR_OPTION, "the URL's query has a part that is not name=value", encoding_advice);
     }
-    const std::string value = is_flag && pair.empty() ? "true" : percent_decoded(pair, "query");
+    const std::string value = is_flag && pair.empty() ? "true" : decoded_part(pair, "query");
 
     if (is_option_name(key)) {
         options.set(key, value);
@@ -118,9 +112,9 @@ HttpProxy parse_proxy_url(std::string_view url) {
     HttpProxy proxy{parse_hosts(url.substr(at_sign + 1)).front(), ""};
     if (proxy.host.port == 0) proxy.host.port = 80;
     if (login.empty()) return proxy;
-    const std::string user = percent_decoded(take_until(login, ":"), "proxy user");
+    const std::string user = decoded_part(take_until(login, ":"), "proxy user");
     take_prefix(login, ":");
-    proxy.authorization = basic_authorization(user, percent_decoded(login, "proxy password"));
+    proxy.authorization = basic_authorization(user, decoded_part(login, "proxy password"));
     return proxy;
 }
 
@@ -151,7 +145,7 @@ Options parse_url(std::string_view url) {
     if (path.find_first_of("/@") != std::string_view::npos) {
         fail(CHN_ERR_OPTION, "the URL's path must be one database name", encoding_advice);
     }
-    options.set("database", percent_decoded(path, "database"));
+    options.set("database", decoded_part(path, "database"));
 
     take_prefix(url, "?");
     for (const std::string_view pair : split(url, '&')) {

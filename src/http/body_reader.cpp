@@ -25,7 +25,7 @@ ReceiveSpace BodyReader::space() {
     const uint64_t ahead = has_unread() ? 0 : parser_.body_ahead();
     if (ahead == 0) return {{}, wire_space()};
 
-    const ReceiveSpace wanted = body_.space();
+    const ReceiveSpace wanted = body_->space();
     const MutableBytes first = wanted.direct.empty() ? wanted.staging : wanted.direct;
     if (ahead <= first.size()) {
         offered_.direct = first.first(ahead);
@@ -44,7 +44,7 @@ void BodyReader::commit(size_t count) {
         if (watch_ != nullptr) watch_->observe(run);
         landed += run.size();
     }
-    if (landed != 0) body_.commit(landed);
+    if (landed != 0) body_->commit(landed);
     wire_.commit_claim(count - landed);
 }
 
@@ -53,7 +53,7 @@ bool BodyReader::pump() {
     if (parsed.is_body) {
         const Bytes run = wire_.bytes().first(parsed.count);
         if (watch_ != nullptr) watch_->observe(run);
-        body_.feed(run);
+        body_->feed(run);
     } else if (parsed.count != 0) {
         // One short chunk, such as the end of a block, often lies between long ones.
         const bool is_long = parser_.body_ahead() >= shortest_direct_run;

@@ -10,7 +10,7 @@ namespace chn {
 // their reader wants them, which may be a column's own memory.
 class BodyReader {
 public:
-    BodyReader(Input &body, const MemoryPtr &memory) : body_(body), wire_(memory) {}
+    BodyReader(Input &body, const MemoryPtr &memory) : body_(&body), wire_(memory) {}
 
     ReceiveSpace space();
     void commit(size_t count);
@@ -18,6 +18,8 @@ public:
     // Parses one more piece of what was received. Returns false if there is none.
     bool pump();
 
+    // Only before the first byte of the body.
+    void deliver_to(Input &body) { body_ = &body; }
     // From now on, shows it the body.
     void report_to(ExceptionWatch &watch) { watch_ = &watch; }
 
@@ -27,7 +29,7 @@ public:
 private:
     MutableBytes wire_space();
 
-    Input &body_;
+    Input *body_;
     Input wire_;
     ResponseParser parser_;
     ExceptionWatch *watch_ = nullptr;

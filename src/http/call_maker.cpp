@@ -1,16 +1,16 @@
 #include "http/call_maker.hpp"
 
 #include "http/ascii.hpp"
+#include "http/form.hpp"
 #include "http/request_head.hpp"
 #include "session/table_description.hpp"
 #include "sql/settings.hpp"
 #include "types/literals.hpp"
 
+#include <charconv>
+
 namespace chn {
 namespace {
-
-// Proxies commonly refuse a request line of over 8 KiB.
-constexpr size_t longest_parameters_in_url = size_t{2} << 10;
 
 // The server would read these, in any case, as part of the request, and not as settings.
 constexpr std::string_view reserved_fields[] = {
@@ -19,19 +19,14 @@ constexpr std::string_view reserved_fields[] = {
     "session_check",           "session_id",    "session_timeout", "user",
 };
 
-std::string hex_of(Bytes bytes) {
-    std::string text;
-    for (const uint8_t byte : bytes) text += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
-    return text;
-}
-
 bool has_field(const std::vector<HttpField> &fields, std::string_view name) {
     return std::ranges::any_of(fields,
                                [&](const HttpField &field) { return ascii::same_letters(field.name, name); });
 }
 
-void refuse_over_http(bool is_used, std::string_view feature) {
-    if (is_used) fail(CHN_ERR_UNSUPPORTED, "HTTP cannot carry ", feature, ": use a clickhouse:// URL");
+void put_field(std::vector<HttpField> &fields, const std::string &name, std::string value) {
+    std::erase_if(fields, [&](const HttpField &field) { return field.name == name; });
+    fields.push_back({name, std::move(value)});
 }
 
 void append_login(std::string &headers, const Credentials &login) {
@@ -62,12 +57,6 @@ std::string standing_headers(const SessionConfig &config, const HttpConfig &http
     return headers;
 }
 
-// A form has no way to escape the name of a part.
-bool fits_in_form(std::string_view name) {
-    return std::ranges::none_of(
-        name, [](char letter) { return ascii::is_control(letter) || letter == '"' || letter == '\\'; });
-}
-
 void check_request(const Request &request) {
     refuse_over_http(!request.scalars.empty(), "scalars");
     refuse_over_http(request.stage != Request().stage, "a query stage");
@@ -86,14 +75,6 @@ void check_request(const Request &request) {
             fail(CHN_ERR_OPTION, "over HTTP, ", in_quotes(setting.name), " cannot be sent as a setting");
         }
     }
-    for (const NamedBlock &table : request.tables) {
-        if (table.name.empty() || table.block->columns.empty()) {
-            fail(CHN_ERR_MISUSE, "an external table needs a name and at least one column");
-        }
-        refuse_over_http(
-            !fits_in_form(table.name),
-            "an external table whose name has a double quote, a backslash or a control character");
-    }
 }
 
 bool can_stop_logging(std::string_view setting, std::string_view value) {
@@ -102,15 +83,12 @@ bool can_stop_logging(std::string_view setting, std::string_view value) {
            setting == "profile";
 }
 
-std::string structure_of(const Block &block) {
-    std::string structure;
-    for (size_t i = 0; i < block.columns.size(); i++) {
-        // Old servers take no quotes here.
-        const std::string &name = block.names[i];
-        structure += concat(i == 0 ? "" : ", ", ascii::is_identifier(name) ? name : sql_quoted(name, '`'),
-                            ' ', block.columns[i].type->name());
-    }
-    return structure;
+// These change how values are written as text.
+bool changes_text(std::string_view setting) {
+    return setting.starts_with("format_") || setting.starts_with("bool_") ||
+           setting.ends_with("_output_format") ||
+           (setting.starts_with("output_format_") && !setting.starts_with("output_format_native_") &&
+            !setting.starts_with("output_format_json_") && !setting.starts_with("output_format_pretty_"));
 }
 
 } // namespace
@@ -143,6 +121,7 @@ HttpCall CallMaker::greeting(Revision asked) const {
     if (asked.number() != 0) fields.push_back({"client_protocol_version", concat(asked.number())});
     HttpCall call;
     call.head = head(fields);
+    if (http_.coding == ContentCoding::automatic) append_header(call.head, "Accept-Encoding", "lz4, gzip");
     call.sql = greeting_sql();
     call.expected.raw = true;
     call.repeatable = true;
@@ -153,6 +132,13 @@ void CallMaker::greet(ServerFacts facts) {
     facts_ = std::move(facts);
     known_.greet(facts_.info);
     session_is_known_ = !http_.session_id.empty();
+}
+
+HttpCall CallMaker::redirected(HttpCall call, std::string path) {
+    const size_t old_size = request_target(http_).size();
+    http_.path = std::move(path);
+    call.head.replace(0, old_size, request_target(http_));
+    return call;
 }
 
 HttpCall CallMaker::own_statement(std::string sql, bool in_session) const {
@@ -170,6 +156,7 @@ void CallMaker::begin_query(RequestPtr request) {
     kind_ = kind_of_statement(request_->sql);
     query_id_ = request_->query_id.empty() ? random_hex() : request_->query_id;
     known_.begin_query(*request_);
+    settings_ = changed_settings();
     const bool needs_session = kind_ == StatementKind::use || kind_ == StatementKind::stateful;
     if (needs_session && http_.session_id.empty()) http_.session_id = random_hex();
 }
@@ -187,13 +174,34 @@ void CallMaker::query_succeeded() {
     }
 }
 
-bool CallMaker::may_go_unlogged() const {
-    const auto stops = [](const auto &setting) { return can_stop_logging(setting.name, setting.value); };
-    return std::ranges::any_of(facts_.info.settings, stops) ||
-           std::ranges::any_of(request_->settings, stops) ||
-           std::ranges::any_of(find_settings(request_->sql).settings, stops) ||
-           std::ranges::any_of(set_in_session_,
-                               [](const auto &set) { return can_stop_logging(set.first, set.second); });
+// From the weakest source to the strongest.
+std::map<std::string, std::string, std::less<>> CallMaker::changed_settings() const {
+    std::map<std::string, std::string, std::less<>> settings;
+    for (const Setting &setting : facts_.info.settings) settings[setting.name] = setting.value;
+    for (const auto &[name, value] : set_in_session_) settings[name] = value;
+    for (const Setting &setting : request_->settings) settings[setting.name] = setting.value;
+    for (const SqlSetting &setting : find_settings(request_->sql).settings) {
+        settings[setting.name] = setting.value;
+        if (setting.is_default) settings.erase(setting.name);
+    }
+    return settings;
+}
+
+ExtraRows CallMaker::extra_rows() const {
+    if (kind_ != StatementKind::select || !request_->raw_format.empty() ||
+        find_format_clause(request_->sql).discards_rows)
+        return {};
+    const auto extremes = settings_.find("extremes");
+    return {has_keywords(request_->sql, "WITH", "TOTALS"),
+            extremes != settings_.end() && is_switched_on(extremes->second)};
+}
+
+bool CallMaker::can_answer_in_text(const Block &header) const {
+    const bool has_own_text = std::ranges::any_of(settings_, [](const auto &setting) {
+        return setting.first != "framing_output_format" && changes_text(setting.first);
+    });
+    return !has_own_text &&
+           text_tells_all(header, request_->sql, facts_.changeable.contains("date_time_output_format"));
 }
 
 bool CallMaker::outdates_facts() const {
@@ -211,15 +219,42 @@ CallMaker::Fields CallMaker::query_fields() const {
     return fields;
 }
 
-std::string CallMaker::query_head(const Fields &fields) const {
-    std::string text = head(fields);
+// Adds what every request for the query has, and writes its head.
+void CallMaker::complete(Fields &fields, HttpCall &call) const {
+    const auto limit = facts_.changeable.find("max_query_size");
+    if (request_->has_inlined_values && limit != facts_.changeable.end()) {
+        size_t longest = 0;
+        const std::string &text =
+            (settings_.contains(limit->first) ? settings_ : facts_.changeable).at(limit->first);
+        std::from_chars(text.data(), text.data() + text.size(), longest);
+        // Values do not count towards it over the native protocol.
+        if (longest != 0 && call.sql.size() >= longest / 2)
+            put_field(fields, limit->first, concat(longest + call.sql.size()));
+    }
+    const ContentCoding coding = answer_coding();
+    if (coding != ContentCoding::none) add_setting(fields, "enable_http_compression", "1");
+    call.format.binary_types =
+        call.takes_rows ? known_.binary_types_to_server() : known_.binary_types_in_externals();
+    attach_form(*request_, config_, fields, call);
+
+    call.head = head(fields);
+    if (coding != ContentCoding::none) append_header(call.head, "Accept-Encoding", coding_name(coding));
     if (const std::optional<TraceContext> &trace = request_->trace) {
-        append_header(text, "traceparent",
+        append_header(call.head, "traceparent",
                       concat("00-", hex_of(trace->trace_id), '-', hex_of(trace->span_id), '-',
                              hex_of({&trace->flags, 1})));
-        if (!trace->state.empty()) append_header(text, "tracestate", trace->state);
+        if (!trace->state.empty()) append_header(call.head, "tracestate", trace->state);
     }
-    return text;
+}
+
+ContentCoding CallMaker::answer_coding() const {
+    if (http_.coding != ContentCoding::automatic) return http_.coding;
+    const auto chosen = settings_.find("enable_http_compression");
+    const bool is_off = chosen != settings_.end() && !is_switched_on(chosen->second);
+    if (!facts_.is_behind_proxy || !facts_.encodes_answers || is_off) return ContentCoding::none;
+    const ContentCoding cheapest = end_mark_coding(facts_.info);
+    const bool wants_zstd = config_.compression && config_.compression->method == CompressionMethod::zstd;
+    return wants_zstd && cheapest == ContentCoding::lz4 ? ContentCoding::zstd : cheapest;
 }
 
 // Unless the caller chose, or the server would refuse it.
@@ -228,8 +263,9 @@ void CallMaker::add_setting(Fields &fields, std::string_view name, std::string_v
     fields.push_back({std::string(name), std::string(value)});
 }
 
-void CallMaker::ask_for_native(Fields &fields, HttpCall &call) const {
-    const Revision layout = facts_.info.negotiated;
+// The layout would also be that of any Native file that the statement writes, so only reads ask for one.
+void CallMaker::ask_for_native(Fields &fields, HttpCall &call, bool only_reads) const {
+    const Revision layout = only_reads ? facts_.info.negotiated : Revision();
     fields.push_back({"default_format", "Native"});
     if (layout.number() != 0) fields.push_back({"client_protocol_version", concat(layout.number())});
     call.expected.format = {layout, known_.binary_types_from_server(), facts_.info.version_major < 19};
@@ -246,44 +282,29 @@ void CallMaker::ask_for_framing(Fields &fields, HttpCall &call) const {
              " needs ClickHouse 26.8 or later, and a user who may change ", setting);
     }
     add_setting(fields, setting, framing_name(framing));
-    call.expected.maybe_unlogged = may_go_unlogged();
-}
-
-// Parameters and external tables go in the URL or, with the SQL, in a form.
-void CallMaker::attach_data(Fields &fields, HttpCall &call) const {
-    Fields parameters;
-    size_t size = 0;
-    bool fit = !call.takes_rows && kind_ != StatementKind::insert;
-    for (const Parameter &parameter : request_->parameters) {
-        parameters.push_back({"param_" + parameter.name, parameter.text});
-        size += parameter.name.size() + parameter.text.size();
-        fit = fit && fits_in_form(parameter.name);
-    }
-    Fields &place = fit && size > longest_parameters_in_url ? call.form : fields;
-    place.insert(place.end(), parameters.begin(), parameters.end());
-    if (call.form.empty() && request_->tables.empty()) return;
-
-    call.boundary = random_hex();
-    call.format.binary_types = known_.binary_types_in_externals();
-    call.tables = request_->tables;
-    std::ranges::stable_sort(call.tables, {}, &NamedBlock::name);
-    for (size_t i = 0; i < call.tables.size(); i++) {
-        const NamedBlock &table = call.tables[i];
-        if (i != 0 && call.tables[i - 1].name == table.name) continue;
-        call.form.push_back({table.name + "_format", "Native"});
-        call.form.push_back({table.name + "_structure", structure_of(*table.block)});
-    }
+    call.expected.maybe_unlogged = std::ranges::any_of(
+        settings_, [](const auto &set) { return can_stop_logging(set.first, set.second); });
 }
 
 HttpCall CallMaker::query() const {
-    HttpCall call;
+    return query_in(request_->raw_format, query_fields());
+}
+
+HttpCall CallMaker::query_in_text(const Block &header) const {
     Fields fields = query_fields();
+    if (needs_iso_times(header, request_->sql)) add_setting(fields, "date_time_output_format", "iso");
+    return query_in("TabSeparated", std::move(fields));
+}
+
+// An empty format is for blocks.
+HttpCall CallMaker::query_in(const std::string &raw_format, Fields fields) const {
+    HttpCall call;
     fields.push_back({"query_id", query_id_});
-    call.expected.raw = !request_->raw_format.empty();
+    call.expected.raw = !raw_format.empty();
     if (call.expected.raw) {
-        fields.push_back({"default_format", request_->raw_format});
+        fields.push_back({"default_format", raw_format});
     } else {
-        ask_for_native(fields, call);
+        ask_for_native(fields, call, kind_ == StatementKind::select || kind_ == StatementKind::other_read);
     }
     ask_for_framing(fields, call);
     add_setting(fields, "http_write_exception_in_output_format", "0");
@@ -291,23 +312,26 @@ HttpCall CallMaker::query() const {
     // Nothing would tell an old server's late exception from raw output. And a proxy stops sending a request
     // once its response has begun.
     const bool uploads_rows = kind_ == StatementKind::insert && has_inline_rows(request_->sql);
-    if ((call.expected.raw && !facts_.marks_exceptions) || uploads_rows)
+    // With no end mark of any kind, the count of rows in the head of a buffered response must do.
+    call.expected.is_counted = http_.coding == ContentCoding::automatic && facts_.is_behind_proxy &&
+                               answer_coding() == ContentCoding::none && kind_ == StatementKind::select &&
+                               !find_format_clause(request_->sql).discards_rows;
+    if ((call.expected.raw && !facts_.marks_exceptions) || uploads_rows || call.expected.is_counted)
         fields.push_back({"wait_end_of_query", "1"});
 
-    // Old servers lose a small result under compress=1.
-    call.expected.compressed = config_.compression && facts_.info.version_major >= 20;
+    // Under compress=1, old servers lose a small result, and with a coding too 26.7 loses an error's text.
+    call.expected.compressed =
+        config_.compression && facts_.info.version_major >= 20 && answer_coding() == ContentCoding::none;
     if (call.expected.compressed) {
         fields.push_back({"compress", "1"});
         std::vector<Setting> settings;
         known_.ask_for_compression(*config_.compression, settings);
         for (const Setting &setting : settings) add_setting(fields, setting.name, setting.value);
     }
-    call.repeatable = kind_ == StatementKind::select || kind_ == StatementKind::other_read;
     const FormatClause format =
         kind_ == StatementKind::insert ? FormatClause() : find_format_clause(request_->sql);
     call.sql = format.discards_rows ? request_->sql : without_clause(request_->sql, format.text);
-    attach_data(fields, call);
-    call.head = query_head(fields);
+    complete(fields, call);
     return call;
 }
 
@@ -318,8 +342,8 @@ HttpCall CallMaker::insert(const InsertClauses &insert) const {
     call.takes_rows = true;
     call.repeatable = true; // until it has rows
     call.compressed = config_.compression.has_value();
-    call.format.binary_types = known_.binary_types_to_server();
-
+    call.takes_raw_rows = !request_->raw_format.empty();
+    call.coding = http_.coding == ContentCoding::automatic ? ContentCoding::none : http_.coding;
     call.expected.raw = true;
 
     Fields fields = query_fields();
@@ -331,8 +355,7 @@ HttpCall CallMaker::insert(const InsertClauses &insert) const {
          {"input_format_skip_unknown_fields", "input_format_native_allow_types_conversion"}) {
         if (!set_in_session_.contains(lenience)) add_setting(fields, lenience, "0");
     }
-    attach_data(fields, call);
-    call.head = query_head(fields);
+    complete(fields, call);
     return call;
 }
 
@@ -350,6 +373,16 @@ HttpCall CallMaker::describe_result() const {
     return describe(concat("DESCRIBE TABLE (", before_semicolon(sql), ")"));
 }
 
+HttpCall CallMaker::repeat_for_header() const {
+    HttpCall call;
+    call.sql = without_clause(request_->sql, find_format_clause(request_->sql).text);
+    call.expected.raw = true;
+    Fields fields = query_fields();
+    fields.push_back({"default_format", "TabSeparatedWithNamesAndTypes"});
+    complete(fields, call);
+    return call;
+}
+
 HttpCall CallMaker::describe(std::string sql) const {
     HttpCall call;
     call.sql = std::move(sql);
@@ -357,12 +390,11 @@ HttpCall CallMaker::describe(std::string sql) const {
     Fields fields = query_fields();
     std::erase_if(fields, [](const HttpField &field) { return shapes_results(field.name); });
     // The session or the user's profile may have these too.
-    for (const char *setting :
-         {"describe_compact_output", "describe_include_subcolumns", "describe_include_virtual_columns"})
+    for (const char *setting : {"describe_compact_output", "describe_include_subcolumns",
+                                "describe_include_virtual_columns", "max_result_rows"})
         add_setting(fields, setting, "0");
-    ask_for_native(fields, call);
-    attach_data(fields, call);
-    call.head = query_head(fields);
+    ask_for_native(fields, call, true);
+    complete(fields, call);
     return call;
 }
 

@@ -2,6 +2,7 @@
 
 #include "http/config.hpp"
 #include "http/greeting.hpp"
+#include "http/text_result.hpp"
 #include "http/upload.hpp"
 #include "session/known_settings.hpp"
 #include "sql/statement.hpp"
@@ -17,19 +18,31 @@ public:
     void greet(ServerFacts facts);
     const ServerFacts &facts() const { return facts_; }
 
+    const HttpConfig &http() const { return http_; }
+    // The call for another path of the same origin, where all later ones go too.
+    HttpCall redirected(HttpCall call, std::string path);
+
     // A statement of the library's own, whose answer comes raw. Only a ping belongs to the session.
     HttpCall own_statement(std::string sql, bool in_session) const;
 
     // Refuses what HTTP cannot carry. The calls below are about this query.
     void begin_query(RequestPtr request);
     HttpCall query() const;
+    HttpCall query_in_text(const Block &header) const;
     HttpCall insert(const InsertClauses &insert) const;
     HttpCall describe(std::string sql) const;
     HttpCall describe_result() const;
+    // For a SHOW and its like, which DESCRIBE does not take.
+    HttpCall repeat_for_header() const;
     HttpCall kill() const;
+    // For a second run, since the server may still list the first.
+    void renew_query_id() { query_id_ = random_hex(); }
     void query_succeeded();
 
     StatementKind kind() const { return kind_; }
+    ExtraRows extra_rows() const;
+    // Whether query_in_text() gives the same rows as query().
+    bool can_answer_in_text(const Block &header) const;
     // Whether the query can change what the greeting told.
     bool outdates_facts() const;
 
@@ -39,12 +52,13 @@ private:
     Fields session_fields() const;
     Fields query_fields() const;
     void add_setting(Fields &fields, std::string_view name, std::string_view value) const;
-    void ask_for_native(Fields &fields, HttpCall &call) const;
+    void ask_for_native(Fields &fields, HttpCall &call, bool only_reads) const;
     void ask_for_framing(Fields &fields, HttpCall &call) const;
-    bool may_go_unlogged() const;
-    void attach_data(Fields &fields, HttpCall &call) const;
+    ContentCoding answer_coding() const;
+    std::map<std::string, std::string, std::less<>> changed_settings() const;
+    HttpCall query_in(const std::string &raw_format, Fields fields) const;
+    void complete(Fields &fields, HttpCall &call) const;
     std::string head(const Fields &fields) const;
-    std::string query_head(const Fields &fields) const;
     std::string random_hex() const;
 
     const SessionConfig &config_;
@@ -60,6 +74,8 @@ private:
     RequestPtr request_;
     StatementKind kind_ = StatementKind::other;
     std::string query_id_;
+    std::map<std::string, std::string, std::less<>>
+        settings_; // all that are known to differ from their defaults
 };
 
 } // namespace chn

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "http/content_coding.hpp"
 #include "http/response_parser.hpp"
 
 namespace chn {
@@ -12,10 +13,12 @@ struct HttpConfig {
     std::string path = "/"; // not encoded
     std::vector<HttpField> headers;
     FramingChoice framing = FramingChoice::automatic;
+    ContentCoding coding = ContentCoding::automatic;
     std::string session_id; // if empty, one is made when a statement first needs it
     uint64_t session_timeout = 3600;
 
-    std::string host;                // with its port, as in a URL
+    std::string host; // with its port, as in a URL
+    bool is_secure = false;
     bool through_proxy = false;      // which takes the requests themselves, not a tunnel
     std::string proxy_authorization; // its header's value
 };

@@ -15,7 +15,7 @@ BlockPtr raw_block(Bytes bytes, const MemoryPtr &memory) {
 
 Download::Download(const Expected &expected, const SessionConfig &config, BlockReader &blocks)
     : expected_(expected), config_(config), blocks_(blocks), body_(config.memory),
-      reader_(body_, config.memory), unwrapped_(config.memory) {}
+      reader_(body_, config.memory), encoded_(config.memory), unwrapped_(config.memory) {}
 
 void Download::commit(size_t count) {
     silent_ = false;
@@ -40,13 +40,15 @@ void Download::open(const ResponseHead &head) {
     opened_ = true;
     const Framing framing = framing_of_content_type(head.field("Content-Type"));
     refused_ = framing == Framing::none && is_refusal(head);
+    config_.trace(CHN_TRACE_RECEIVED, "response, status ", head.status);
+    if (const ContentCoding coding = coding_of_header(head.field("Content-Encoding"));
+        coding != ContentCoding::none) {
+        decoder_.emplace(coding);
+        reader_.deliver_to(encoded_);
+        encoded_.need(0, Input::bulk_read);
+    }
     if (refused_) return;
 
-    const std::string_view encoding = head.field("Content-Encoding");
-    if (!encoding.empty() && !ascii::same_letters(encoding, "identity")) {
-        fail(CHN_ERR_HTTP, "the response has the Content-Encoding ", in_quotes(encoding),
-             ", which is not supported: use the option compression");
-    }
     const std::string_view format = head.field("X-ClickHouse-Format");
     const bool has_other_bytes =
         !format.empty() && !ascii::same_letters(format, "Native") && !ascii::same_letters(format, "Null");
@@ -59,14 +61,14 @@ void Download::open(const ResponseHead &head) {
         framing_.emplace(framing, config_.limits);
     } else {
         watch_.emplace(head.field("X-ClickHouse-Exception-Tag"));
-        if (!frames_) reader_.report_to(*watch_);
+        if (!frames_ && !decoder_) reader_.report_to(*watch_);
     }
     // No task tells how much to read at a time for these.
     if (framing_ || expected_.raw) body_.need(0, Input::bulk_read);
 }
 
 Download::Outcome Download::read_refusal() {
-    while (body_.available() < max_refusal_bytes && reader_.pump()) {
+    while (body_.available() < max_refusal_bytes && pump_body()) {
     }
     // A proxy that refuses a request unread ends its page by a reset, which would hide the status.
     const bool is_enough = body_.available() >= max_refusal_bytes ||
@@ -83,7 +85,7 @@ Download::Outcome Download::read_result(Piece &piece) {
             if (!holds_payload(piece.kind)) return Outcome::piece;
             continue;
         }
-        if ((frames_ && unpack_frame()) || reader_.pump()) continue;
+        if ((frames_ && unpack_frame()) || pump_body()) continue;
         if (watch_ && watch_->trailer_is_whole()) throw *watch_->exception();
         if (ended_) break;
         if (!has_ended()) return Outcome::needs_bytes;
@@ -92,6 +94,12 @@ Download::Outcome Download::read_result(Piece &piece) {
     }
     check_whole();
     return Outcome::done;
+}
+
+bool Download::pump_body() {
+    const std::optional<Bytes> decoded = decoder_ ? decoder_->decode(encoded_, body_) : std::nullopt;
+    if (decoded && watch_ && !frames_) watch_->observe(*decoded);
+    return decoded || reader_.pump();
 }
 
 bool Download::take_payload(Piece &piece) {
@@ -168,7 +176,7 @@ bool Download::has_ended() {
 }
 
 void Download::check_whole() {
-    const bool body_is_whole = reader_.parser().done();
+    const bool body_is_whole = reader_.parser().done() && (!decoder_ || decoder_->is_at_end_mark());
     if (watch_ && (watch_->in_trailer() || fault_ || block_task_.started() || !body_is_whole)) {
         if (std::optional<Error> exception = watch_->exception()) throw std::move(*exception);
     }
@@ -179,7 +187,7 @@ void Download::check_whole() {
     if (framing_) framing_->finish(plain(), expected_.maybe_unlogged && !gave_rows_);
     if (block_task_.started()) fail(CHN_ERR_FORMAT, "the response was cut short inside a block");
     if (head()->status != 200) throw error_from_refusal(*head(), {});
-    if (head()->ends_at_close && !framing_) {
+    if (head()->ends_at_close && !framing_ && !decoder_) {
         fail(CHN_ERR_HTTP, "the response has neither a length nor chunks, so nothing shows that it is whole");
     }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "http/body_reader.hpp"
+#include "http/content_coding.hpp"
 #include "http/framing.hpp"
 #include "native/block_reader.hpp"
 #include "session/protocol.hpp"
@@ -15,13 +16,15 @@ struct Expected {
     // The server counts the memory only of a query that it logs. If another has no rows either, its final
     // progress packet has none of the final counters.
     bool maybe_unlogged = false;
+    bool is_counted = false; // X-ClickHouse-Summary has the number of all rows
 };
 
 // A block of one String column, with these bytes as its only row; or with none, such a block's header.
 BlockPtr raw_block(Bytes bytes, const MemoryPtr &memory);
 
-// Reads one response, through its layers: HTTP chunks, compression frames, framing packets, Native blocks.
-// A layer moves only when the one above it has run dry, so memory does not grow with the response.
+// Reads one response, through its layers: HTTP chunks, Content-Encoding, compression frames, framing packets,
+// Native blocks. A layer moves only when the one above it has run dry, so memory does not grow with the
+// response.
 class Download {
 public:
     Download(const Expected &expected, const SessionConfig &config, BlockReader &blocks);
@@ -49,6 +52,7 @@ private:
     void open(const ResponseHead &head);
     Outcome read_refusal();
     Outcome read_result(Piece &piece);
+    bool pump_body();
     bool take_payload(Piece &piece);
     BlockPtr take_block();
     bool unwrap_packet(Piece &piece);
@@ -67,6 +71,8 @@ private:
 
     Input body_;
     BodyReader reader_;
+    Input encoded_;
+    std::optional<ContentDecoder> decoder_;
     std::optional<FrameReader> frames_;
     std::optional<FramingDecoder> framing_;
     Input unwrapped_;

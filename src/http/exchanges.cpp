@@ -50,6 +50,7 @@ void Exchanges::begin(HttpCall call) {
 
 void Exchanges::launch() {
     download_.emplace(call_->expected, config_, blocks_);
+    config_.trace(CHN_TRACE_SENT, call_->takes_rows ? "request, with rows to follow" : "request");
     upload_.begin(*call_);
     if (rows_ended_) upload_.end();
 }
@@ -67,9 +68,9 @@ void Exchanges::end() {
     rows_ended_ = false;
 }
 
-void Exchanges::write_rows(OutgoingBlock rows, bool raw) {
+void Exchanges::write_rows(OutgoingBlock rows) {
     forbid_repeat();
-    if (raw) {
+    if (call_->takes_raw_rows) {
         upload_.write_raw(std::move(rows.block));
     } else {
         upload_.write_rows(std::move(rows));

@@ -17,15 +17,15 @@ public:
     // Ends the last exchange, however far it got.
     void begin(HttpCall call);
     void end();
+    const HttpCall &call() const { return *call_; }
 
-    void write_rows(OutgoingBlock rows, bool raw);
+    void write_rows(OutgoingBlock rows);
     void end_rows();
-    bool is_busy() const { return !download_ || upload_.busy(); }
     bool is_drained() const { return download_ && upload_.drained(); }
 
     // Not while a socket is needed.
     Download::Outcome next(Download::Piece &piece);
-    const ResponseHead *head() { return download_->head(); }
+    const ResponseHead *head() { return download_ ? download_->head() : nullptr; }
     bool is_framed() const { return download_->is_framed(); }
 
     bool needs_socket() const { return call_ && !download_; }

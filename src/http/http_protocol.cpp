@@ -2,6 +2,7 @@
 
 #include "http/call_maker.hpp"
 #include "http/exchanges.hpp"
+#include "http/redirect.hpp"
 #include "http/telemetry.hpp"
 #include "session/reply.hpp"
 #include "session/table_description.hpp"
@@ -35,6 +36,9 @@ public:
     Advance advance(int32_t mask, Event &event) override;
     bool is_idle() const override { return stage_ == Stage::idle; }
 
+    bool inlines_values() const override { return true; }
+    int64_t patience_ms() const override { return calls_.facts().patience_ms; }
+    void pad_insert() override;
     bool trusts_transport(int64_t idle_ms) const override { return exchanges_.trusts_socket(idle_ms); }
     bool outlives_transport() override { return stage_ != Stage::broken && exchanges_.repeat_elsewhere(); }
     void transport_replaced() override { exchanges_.socket_replaced(); }
@@ -58,6 +62,7 @@ private:
         greeting,
         ping,
         describing_insert,
+        describing_text, // of a result that may have totals or extremes
         running,
         describing_result, // which was empty, and so came with no header
         dropping,          // a cancelled query's answer, as far as it has arrived
@@ -73,9 +78,12 @@ private:
     void end_stage(int32_t mask);
     void end_query(int32_t mask);
     bool survive(Error &error);
+    bool follow_redirect(const Error &refusal);
+    void absorb_text(std::string_view text);
 
     void plan_query(const Request &request);
     void begin_insert();
+    void begin_result_with_extras();
     void begin(Stage stage, HttpCall call);
     void finish();
 
@@ -97,6 +105,12 @@ private:
     std::optional<InsertClauses> insert_; // refers to the request's SQL
     bool is_raw_ = false;
     bool was_answered_ = false;
+    bool was_denied_description_ = false;
+    int redirects_ = 0;
+    uint64_t rows_received_ = 0;
+    std::optional<TextResult> text_result_; // reads the present response
+    BlockPtr second_run_header_;            // if the query must run again, for its totals and extremes
+    bool is_second_run_ = false;
 
     // The answer to a request of the library's own
     std::string text_;
@@ -151,13 +165,14 @@ void HttpProtocol::absorb(Download::Piece &piece, int32_t mask) {
     if (stage_ == Stage::dropping) return;
     if (stage_ != Stage::running) {
         if (piece.block == nullptr || piece.block->rows == 0) return;
-        if (stage_ == Stage::describing_insert || stage_ == Stage::describing_result)
-            return description_.add(*piece.block);
+        if (!exchanges_.call().expected.raw) return description_.add(*piece.block);
         text_ += text_cell(*piece.block, "data", 0);
         if (text_.size() > longest_own_answer)
             fail(CHN_ERR_LIMIT, "the server describes itself in over ", longest_own_answer, " bytes");
         return;
     }
+    if (text_result_ && holds_payload(piece.kind)) return absorb_text(text_cell(*piece.block, "data", 0));
+    if (is_second_run_) return;
     QueryState &state = reply_->state();
     switch (piece.kind) {
     case CHN_PACKET_DATA: absorb_block(CHN_EVENT_DATA, std::move(piece.block)); break;
@@ -183,7 +198,15 @@ void HttpProtocol::absorb(Download::Piece &piece, int32_t mask) {
     }
 }
 
+// Empty text is the end.
+void HttpProtocol::absorb_text(std::string_view text) {
+    std::vector<Event> blocks;
+    text.empty() ? text_result_->finish(blocks) : text_result_->add(text, blocks);
+    for (Event &block : blocks) absorb_block(block.kind, std::move(block.block));
+}
+
 void HttpProtocol::absorb_block(chn_event kind, BlockPtr block) {
+    if (kind == CHN_EVENT_DATA) rows_received_ += block->rows;
     // Raw totals can come with no rows before them.
     if (is_raw_ && reply_->state().header == nullptr && block->rows != 0) {
         absorb_block(CHN_EVENT_DATA, raw_block({}, config_.memory));
@@ -200,9 +223,11 @@ void HttpProtocol::end_stage(int32_t mask) {
         calls_.greet(read_greeting(*exchanges_.head(), as_bytes(text_), asked_layout_, config_.limits));
         return finish();
     case Stage::describing_insert: return begin_insert();
+    case Stage::describing_text: return begin_result_with_extras();
     case Stage::running: return end_query(mask);
     case Stage::describing_result:
-        absorb_block(CHN_EVENT_DATA, description_.result_header(config_.limits));
+        absorb_block(CHN_EVENT_DATA, text_.empty() ? description_.result_header(config_.limits)
+                                                   : header_from_text(text_, config_.limits));
         return finish();
     case Stage::killing:
         if (was_answered_ || !text_.empty()) return finish();
@@ -221,16 +246,31 @@ void HttpProtocol::end_query(int32_t mask) {
     if (insert_ && !(state.end_sent && exchanges_.is_drained())) {
         fail(CHN_ERR_PROTOCOL, "the server ended the query before it had all of its rows");
     }
+    if (text_result_) absorb_text({});
     const std::string_view summary = exchanges_.head()->field("X-ClickHouse-Summary");
-    if (!exchanges_.is_framed() && !summary.empty()) {
+    if (!exchanges_.is_framed() && !summary.empty() && !is_second_run_) {
         absorb_progress(summary, state);
         events_.push_back({CHN_EVENT_PROGRESS, nullptr});
     }
+    if (exchanges_.call().expected.is_counted && !is_raw_ && !is_second_run_ &&
+        rows_received_ < state.profile.rows)
+        fail(CHN_ERR_NETWORK, "the response was cut short after ", rows_received_, " of ", state.profile.rows,
+             " rows");
+    if (BlockPtr header = std::exchange(second_run_header_, nullptr)) {
+        if (state.header == nullptr) absorb_block(CHN_EVENT_DATA, header);
+        is_second_run_ = true;
+        calls_.renew_query_id();
+        begin(Stage::running, calls_.query_in_text(*header));
+        text_result_.emplace(std::move(header), calls_.extra_rows(), false, config_.limits);
+        return;
+    }
     calls_.query_succeeded();
     if (calls_.outdates_facts()) return begin(Stage::greeting, calls_.greeting(asked_layout_));
-    const bool lacks_header = state.header == nullptr && !is_raw_ && calls_.kind() == StatementKind::select;
-    if (lacks_header && (mask & CHN_EVENT_HEADER) != 0) {
-        return begin(Stage::describing_result, calls_.describe_result());
+    if (state.header == nullptr && !is_raw_ && (mask & CHN_EVENT_HEADER) != 0) {
+        if (calls_.kind() == StatementKind::select)
+            return begin(Stage::describing_result, calls_.describe_result());
+        if (calls_.kind() == StatementKind::other_read)
+            return begin(Stage::describing_result, calls_.repeat_for_header());
     }
     finish();
 }
@@ -238,7 +278,20 @@ void HttpProtocol::end_query(int32_t mask) {
 // Returns whether the operation goes on, or has ended well, in spite of the error.
 bool HttpProtocol::survive(Error &error) {
     if (error.status == CHN_ERR_NETWORK && exchanges_.repeat_elsewhere()) return true;
+    if (follow_redirect(error)) return true;
     const int32_t code = server_code_of(error);
+    // The query itself will tell what is wrong with it, or else its rows are all that can be had.
+    if (stage_ == Stage::describing_text && error.status == CHN_ERR_SERVER &&
+        code != session_not_found_code) {
+        begin(Stage::running, calls_.query());
+        return true;
+    }
+    if (stage_ == Stage::describing_insert && !std::exchange(was_denied_description_, true)) {
+        if (std::optional<std::string> sql = describe_granted_sql(*insert_, error)) {
+            begin(Stage::describing_insert, calls_.describe(std::move(*sql)));
+            return true;
+        }
+    }
     if (stage_ == Stage::greeting && asked_layout_.number() != 0 &&
         (code == unknown_setting_code || code == read_only_code)) {
         asked_layout_ = Revision();
@@ -257,6 +310,22 @@ bool HttpProtocol::survive(Error &error) {
     return was_whole && is_aside;
 }
 
+bool HttpProtocol::follow_redirect(const Error &refusal) {
+    if (refusal.http_status == 0 || exchanges_.head() == nullptr) return false;
+    std::optional<Location> location = redirect_of(*exchanges_.head(), calls_.http());
+    // Rows are not kept, so they cannot be sent again.
+    const bool has_sent_rows = reply_ && (reply_->state().rows_sent || reply_->state().end_sent);
+    if (!location || has_sent_rows || redirects_++ == most_redirects) return false;
+    if (!location->origin.empty()) {
+        if (stage_ != Stage::greeting) return false;
+        stage_ = Stage::broken;
+        throw MovedElsewhere(refusal, std::move(*location));
+    }
+    config_.trace(CHN_TRACE_RETRY, "following a redirect");
+    begin(stage_, calls_.redirected(exchanges_.call(), std::move(location->path)));
+    return true;
+}
+
 void HttpProtocol::begin(Stage stage, HttpCall call) {
     stage_ = Stage::broken; // should memory run out
     text_.clear();
@@ -272,6 +341,12 @@ void HttpProtocol::finish() {
     insert_.reset();
     reply_.reset();
     stream_.reset();
+    text_result_.reset();
+    second_run_header_.reset();
+    is_second_run_ = false;
+    was_denied_description_ = false;
+    redirects_ = 0;
+    rows_received_ = 0;
     stage_ = Stage::idle;
 }
 
@@ -296,6 +371,7 @@ void HttpProtocol::plan_query(const Request &request) {
         fail(CHN_ERR_MISUSE, "the statement returns rows and takes none: run it as a query");
     }
     insert_ = find_open_insert(request.sql);
+    if (calls_.extra_rows().any()) return begin(Stage::describing_text, calls_.describe_result());
     if (!insert_) return begin(Stage::running, calls_.query());
     if (!request.is_insert) {
         fail(CHN_ERR_MISUSE, "the statement waits for rows, which a query cannot send: run it as an insert");
@@ -322,6 +398,23 @@ void HttpProtocol::begin_insert() {
     }
 }
 
+void HttpProtocol::begin_result_with_extras() {
+    const BlockPtr header = description_.result_header(config_.limits);
+    std::const_pointer_cast<Block>(header)->set_context(
+        std::make_shared<const ValueContext>(ValueContext{reply_->state().time_zone}));
+    if (!calls_.can_answer_in_text(*header)) {
+        second_run_header_ = header;
+        return begin(Stage::running, calls_.query());
+    }
+    begin(Stage::running, calls_.query_in_text(*header));
+    text_result_.emplace(header, calls_.extra_rows(), true, config_.limits);
+    absorb_block(CHN_EVENT_DATA, header);
+}
+
+void HttpProtocol::pad_insert() {
+    if (writable()) exchanges_.upload().pad(reply_->state().header);
+}
+
 void HttpProtocol::start_ping() {
     events_.clear();
     begin(Stage::ping, calls_.own_statement("SELECT 1", true));
@@ -334,7 +427,7 @@ void HttpProtocol::start_tables_status(std::vector<TableName> /*tables*/) {
 void HttpProtocol::write_block(OutgoingBlock rows) {
     if (rows.block->rows == 0) return;
     reply_->state().rows_sent = true;
-    exchanges_.write_rows(std::move(rows), is_raw_);
+    exchanges_.write_rows(std::move(rows));
 }
 
 void HttpProtocol::write_end() {

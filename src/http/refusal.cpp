@@ -37,8 +37,8 @@ Error redirect_error(const ResponseHead &head) {
     std::string_view location = head.field("Location");
     location = ascii::take_until(location, '?');
     if (location.find('@') != std::string_view::npos) location.remove_prefix(location.rfind('@') + 1);
-    return {CHN_ERR_HTTP, concat("HTTP status ", head.status_text(), " redirects to ", in_quotes(location),
-                                 ", and redirects are not followed: connect to that address")};
+    return http_status_error(
+        head, concat("HTTP status ", head.status_text(), " redirects to ", in_quotes(location)));
 }
 
 } // namespace
@@ -67,7 +67,9 @@ Error error_from_refusal(const ResponseHead &head, Bytes body) {
     if (find_exception_text(text) && (is_from_clickhouse(head) || text.starts_with("Code: "))) {
         return server_error_from_text(text);
     }
-    if (!code.empty()) return server_error_from_text(concat("Code: ", code, ". ", gist_of(text)));
+    if (!code.empty())
+        return server_error_from_text(
+            concat("Code: ", code, ". ", gist_of(text).empty() ? "It sent no text" : gist_of(text)));
 
     std::string message = concat("HTTP status ", head.status_text());
     if (head.status == 200) {

@@ -4,6 +4,8 @@
 #include "http/ascii.hpp"
 #include "http/base64.hpp"
 
+#include <charconv>
+
 namespace chn {
 namespace {
 
@@ -53,10 +55,32 @@ std::string parse_path_option(std::string_view path) {
     return concat(path.starts_with('/') ? "" : "/", path);
 }
 
+void refuse_over_http(bool is_used, std::string_view feature) {
+    if (is_used) fail(CHN_ERR_UNSUPPORTED, "HTTP cannot carry ", feature, ": use a clickhouse:// URL");
+}
+
+std::string hex_of(Bytes bytes) {
+    std::string text;
+    for (const uint8_t byte : bytes) text += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    return text;
+}
+
 std::string percent_encoded(std::string_view text) {
     std::string encoded;
     append_encoded(encoded, text, "-.~");
     return encoded;
+}
+
+std::optional<std::string> percent_decoded(std::string_view text) {
+    std::string decoded;
+    for (size_t sign = 0; (sign = text.find('%')) != std::string_view::npos; text.remove_prefix(sign + 3)) {
+        const std::string_view digits = text.substr(sign + 1, 2);
+        uint8_t byte = 0;
+        if (std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr - digits.data() != 2)
+            return std::nullopt;
+        decoded += concat(text.substr(0, sign), static_cast<char>(byte));
+    }
+    return concat(decoded, text);
 }
 
 std::string basic_authorization(std::string_view user, std::string_view password) {
@@ -73,9 +97,14 @@ void append_header(std::string &head, std::string_view name, std::string_view va
     head += concat(name, ": ", value, "\r\n");
 }
 
+std::string request_target(const HttpConfig &http) {
+    std::string target = concat("POST ", http.through_proxy ? "http://" + http.host : "");
+    append_encoded(target, http.path, "-.~/");
+    return target;
+}
+
 std::string request_line(const HttpConfig &http, const std::vector<HttpField> &fields) {
-    std::string line = concat("POST ", http.through_proxy ? "http://" + http.host : "");
-    append_encoded(line, http.path, "-.~/");
+    std::string line = request_target(http);
     for (const HttpField &field : fields) {
         line += concat(&field == &fields.front() ? '?' : '&', percent_encoded(field.name), '=',
                        percent_encoded(field.value));

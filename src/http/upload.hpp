@@ -17,10 +17,13 @@ struct HttpCall {
 
     bool takes_rows = false; // after the SQL, in the same body
     bool compressed = false;
-    Format format; // of the blocks that are sent
+    ContentCoding coding = ContentCoding::none; // of a body that takes rows
+    Format format;                              // of the blocks that are sent
+
+    bool takes_raw_rows = false;
 
     Expected expected;
-    bool repeatable = false; // running it twice does no harm
+    bool repeatable = false; // it is the library's own, or the server cannot have begun it
 };
 
 // Writes requests. A long body goes out in chunks, a bounded part at a time.
@@ -34,6 +37,8 @@ public:
     // The bytes of a String column.
     void write_raw(BlockPtr block);
     void end() { end_due_ = true; }
+    // Sends a little that does not change the rows: `header` as a block, or the next raw byte.
+    void pad(const BlockPtr &header);
 
     // Refills wire().
     void pump();
@@ -46,14 +51,19 @@ public:
     void drop();
 
 private:
-    Task<> write_bytes(Bytes bytes, BlockPtr owner);
+    Task<> write_bytes(Bytes bytes, BlockPtr owner, size_t kept);
     Task<> write_form();
     void begin_part(std::string_view name, bool is_file);
-    void write_chunk();
+    void write_chunk(Output &content);
+    void write_body();
+    void write_last_chunks();
 
     Output wire_;
     Output body_;
     std::optional<FrameWriter> frames_;
+    std::optional<ContentEncoder> encoder_;
+    Output encoded_;
+    std::string kept_back_; // the last raw bytes, for pad()
     Encodings encodings_;
     const HttpCall *call_ = nullptr;
     bool end_due_ = false;

@@ -5,7 +5,6 @@
 #include "types/literals.hpp"
 #include "types/name.hpp"
 #include "types/parse.hpp"
-#include "types/scanner.hpp"
 #include "values/cell.hpp"
 #include "values/exact_sql.hpp"
 #include "values/natural_type.hpp"
@@ -38,9 +37,16 @@ TypePtr placeholder_type(const Marker &marker) try {
 
 Value plain_value(const Argument &argument, const TypePtr &type) {
     const Value &value = **argument.value;
-    const bool is_literal = type && type->unwrapped().is(Family::list, Family::tuple, Family::map);
-    if (argument.form != Form::escaped_text || is_literal) return value;
-    return value.text() == "\\N" ? Value() : Value::of_text(TypeScanner(value.text()).escaped_text());
+    return argument.form == Form::escaped_text ? value_of_field(value.text(), type.get()) : value;
+}
+
+// What the server would put in a placeholder's place.
+std::string placeholder_literal(const Column &cell, MarkerUse use) {
+    if (use == MarkerUse::setting && resolve(cell, 0).column != nullptr)
+        return sql_string(value_of_field(parameter_text(cell, 0), cell.type.get()).text());
+    const std::string value = exact_sql(cell, 0);
+    return cell.type->is(Family::wrapper) ? concat("CAST(", value, ", ", sql_string(cell.type->name()), ')')
+                                          : value;
 }
 
 // The type of the column, or of the part of it, that a marker of VALUES stands in. Null if the brackets are
@@ -82,10 +88,10 @@ bool takes_blocks(const Request &request) {
            (marked.marker_rows == 1 && std::ranges::all_of(marked.markers, is_cell));
 }
 
-Binder::Binder(RequestPtr request, BuildRules rules, bool is_old_server)
-    : request_(std::move(request)), rules_(std::move(rules)),
+Binder::Binder(RequestPtr request, BuildRules rules, SqlDialect dialect)
+    : request_(std::move(request)), rules_(std::move(rules)), inlines_values_(dialect.inlines_values),
       marked_(find_markers(request_->sql, request_->marker_style)),
-      literals_(rules_.for_parts(), is_old_server, parameters_) {
+      literals_(rules_.for_parts(), dialect, parameters_) {
     has_positional_ =
         std::ranges::any_of(request_->arguments, [](const auto &named) { return is_digit(named.first[0]); });
     size_t in_rows = 0;
@@ -164,6 +170,7 @@ std::string Binder::placeholder_sql(const Marker &marker, const Argument &argume
     std::string text;
     if (marker.type == "Identifier") {
         text = scalar_text(**argument.value);
+        if (inlines_values_) return sql_quoted(text, '`');
     } else if (!type || is_guessed) {
         text = placeholder_text(nullptr, argument);
     } else {
@@ -171,6 +178,7 @@ std::string Binder::placeholder_sql(const Marker &marker, const Argument &argume
         if (value.is(Kind::column_default)) fail(CHN_ERR_VALUE, "only a whole cell of VALUES can be DEFAULT");
         const Column cell = make_cell(type, value, rules_.for_parts());
         if (!has_exact_text(*type)) return exact_sql(cell, 0);
+        if (inlines_values_) return placeholder_literal(cell, marker.use);
         text = parameter_text(cell, 0);
     }
     // One value can have two texts, for placeholders of two types.
@@ -238,6 +246,7 @@ void Binder::append_sql(std::string &sql, std::string_view part, const Block *he
 
 Request Binder::request_with(std::string sql) const {
     Request request = *request_;
+    request.has_inlined_values = inlines_values_ && !request.arguments.empty();
     request.sql = std::move(sql);
     request.arguments.clear();
     request.parameters = parameters_;

@@ -16,7 +16,7 @@ bool takes_blocks(const Request &request);
 
 class Binder {
 public:
-    Binder(RequestPtr request, BuildRules rules, bool is_old_server);
+    Binder(RequestPtr request, BuildRules rules, SqlDialect dialect);
     Binder(const Binder &) = delete;
     Binder &operator=(const Binder &) = delete;
 
@@ -54,6 +54,7 @@ private:
 
     RequestPtr request_;
     BuildRules rules_;
+    bool inlines_values_;
     MarkedSql marked_;
     Rows rows_ = Rows::none;
     bool has_positional_ = false;

@@ -61,7 +61,7 @@ std::string LiteralWriter::typed_sql(const TypePtr &type, const Value &value) co
 
 std::string LiteralWriter::sql(const Value &value, MarkerUse use, std::string_view operand) {
     // One cast for them all, in place of one for each.
-    if (use == MarkerUse::set && !operand.empty() && !is_old_server_ &&
+    if (use == MarkerUse::set && !operand.empty() && !dialect_.is_old &&
         value.is(Kind::sequence, Kind::list, Kind::tuple) && !value.items().empty() &&
         std::ranges::all_of(value.items(), is_wall_clock_time)) {
         Value texts = Value::of_items(Kind::list);
@@ -71,7 +71,8 @@ std::string LiteralWriter::sql(const Value &value, MarkerUse use, std::string_vi
                       operand, "), ')'))");
     }
     std::string literal = inline_sql(value, use, operand);
-    const bool can_be_parameter = !is_old_server_ && use != MarkerUse::literal && use != MarkerUse::setting;
+    const bool can_be_parameter = !dialect_.is_old && !dialect_.inlines_values && use != MarkerUse::literal &&
+                                  use != MarkerUse::setting;
     if (can_be_parameter && literal.size() > placeholder_size &&
         written_ + literal.size() > most_literal_bytes) {
         const Value whole =
@@ -100,7 +101,7 @@ std::string LiteralWriter::inline_sql(const Value &value, MarkerUse use, std::st
         if (use != MarkerUse::setting)
             fail(CHN_ERR_VALUE, "only a setting or a whole cell of VALUES can be DEFAULT");
         return "DEFAULT";
-    case Kind::boolean: return is_old_server_ ? value.number().text() : scalar_text(value);
+    case Kind::boolean: return dialect_.is_old ? value.number().text() : scalar_text(value);
     case Kind::integer:
     case Kind::decimal: {
         const TypePtr type = parameter_type_of(value);
@@ -122,11 +123,11 @@ std::string LiteralWriter::inline_sql(const Value &value, MarkerUse use, std::st
 std::string LiteralWriter::moment_sql(const Moment &moment, MarkerUse use, std::string_view operand) const {
     const bool is_short = fits_short_types(moment);
     if (!moment.has_zone() && moment.utc_offset != CHN_NO_ZONE_LATER) {
-        const Moment shown{moment.seconds, is_old_server_ ? 0 : moment.nanoseconds, CHN_NO_ZONE,
+        const Moment shown{moment.seconds, dialect_.is_old ? 0 : moment.nanoseconds, CHN_NO_ZONE,
                            moment.is_date};
         const std::string text = sql_string(moment_text(shown));
         // Left to itself, the server refuses a time for a Date, and drops a fraction that decides an order.
-        if (is_short && !operand.empty() && !is_old_server_ && !moment.is_date) {
+        if (is_short && !operand.empty() && !dialect_.is_old && !moment.is_date) {
             return concat("CAST(", text, ", ",
                           use == MarkerUse::ordering ? precise_type_of(operand)
                                                      : concat("toTypeName(", operand, ')'),
@@ -135,7 +136,7 @@ std::string LiteralWriter::moment_sql(const Moment &moment, MarkerUse use, std::
         if (takes_text(use) && (is_short || !is_compared(use))) return text;
         if (moment.is_date) return concat(is_short ? "toDate(" : "toDate32(", text, ')');
     }
-    const bool is_whole = is_old_server_ || (is_short && moment.nanoseconds == 0);
+    const bool is_whole = dialect_.is_old || (is_short && moment.nanoseconds == 0);
     const TypePtr type = make_time(is_whole ? CHN_KIND_DATETIME : CHN_KIND_DATETIME64,
                                    is_whole                         ? 0
                                    : moment.nanoseconds % 1000 == 0 ? 6

@@ -7,11 +7,16 @@
 
 namespace chn {
 
+struct SqlDialect {
+    bool is_old = false;         // the server has no Bool, DateTime64, parameters or session zone
+    bool inlines_values = false; // no value goes as a parameter that can go in the SQL
+};
+
 class LiteralWriter {
 public:
     // A value that would make the SQL too long for the server goes into `parameters`.
-    LiteralWriter(BuildRules rules, bool is_old_server, std::vector<Parameter> &parameters)
-        : rules_(std::move(rules)), is_old_server_(is_old_server), parameters_(parameters) {}
+    LiteralWriter(BuildRules rules, SqlDialect dialect, std::vector<Parameter> &parameters)
+        : rules_(std::move(rules)), dialect_(dialect), parameters_(parameters) {}
 
     std::string sql(const Value &value, MarkerUse use, std::string_view operand);
 
@@ -25,7 +30,7 @@ private:
     std::string items_sql(const Value &value, MarkerUse use, std::string_view operand);
 
     BuildRules rules_;
-    bool is_old_server_; // it has no Bool, DateTime64, parameters or session zone
+    SqlDialect dialect_;
     std::vector<Parameter> &parameters_;
     size_t written_ = 0;
 };

@@ -67,6 +67,9 @@ public:
 
     // --- HTTP alone, which goes on over another transport when one is closed ---
 
+    // Parameters would be in the URL, which proxies log and limit.
+    virtual bool inlines_values() const { return false; }
+
     virtual bool trusts_transport(int64_t /*idle_ms*/) const { return true; }
     // After a transport has failed: whether the operation can go on over another.
     virtual bool outlives_transport() { return false; }

@@ -59,6 +59,7 @@ struct Request {
     std::map<std::string, Argument, std::less<>> arguments;
     MarkerStyle marker_style = MarkerStyle::plain;
     std::vector<Parameter> parameters;
+    bool has_inlined_values = false;
     std::vector<NamedBlock> tables;
     std::vector<NamedBlock> scalars;
 

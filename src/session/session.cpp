@@ -76,7 +76,8 @@ void Session::start_statement() {
     context_ = settings_.context();
     state_->time_zone = context_->time_zone;
     if (needs_binding(*request_) && !binder_) {
-        binder_ = std::make_unique<Binder>(request_, rules(), server().is_old());
+        binder_ = std::make_unique<Binder>(request_, rules(),
+                                           SqlDialect{server().is_old(), protocol_->inlines_values()});
         request_ = std::make_shared<const Request>(binder_->head());
         if (binder_->rows() == Binder::Rows::bound) return start_bound_rows();
         if (binder_->rows() == Binder::Rows::mixed) {
@@ -132,8 +133,8 @@ Advance Session::run(int32_t mask, Event &event) {
     for (;;) {
         const int32_t own_mask = stage_ == Stage::asking_settings ? CHN_EVENT_HEADER : CHN_EVENT_DATA;
         const int32_t hidden = sent_state_ != state_ ? CHN_EVENT_HEADER | CHN_EVENT_COLUMN_DEFAULTS : 0;
-        const Advance outcome =
-            protocol_->advance(stage_ == Stage::running ? mask & ~hidden : own_mask, event);
+        const Advance outcome = stage_ == Stage::running ? protocol_->advance(mask & ~hidden, event)
+                                                         : advance_own(own_mask, event);
         if (stage_ == Stage::running) {
             if (state_->time_zone != context_->time_zone)
                 context_ = std::make_shared<const ValueContext>(
@@ -153,6 +154,18 @@ Advance Session::run(int32_t mask, Event &event) {
         if (outcome != Advance::event && (outcome != Advance::finished || !request_)) return outcome;
         event = {};
     }
+}
+
+Advance Session::advance_own(int32_t mask, Event &event) try {
+    return protocol_->advance(mask, event);
+} catch (const Error &refusal) {
+    const bool is_describing = stage_ == Stage::describing_values || stage_ == Stage::describing_defaults;
+    if (!is_describing || !protocol_->is_idle() || std::exchange(was_denied_description_, true)) throw;
+    const std::optional<std::string> sql =
+        describe_granted_sql(find_open_insert(request_->sql).value(), refusal);
+    if (!sql) throw;
+    start_own(stage_, own_query(*request_, *sql));
+    return protocol_->advance(mask, event);
 }
 
 // Returns whether the event is the caller's.
@@ -228,6 +241,7 @@ void Session::end_query() {
     defaults_.reset();
     rows_ = 0;
     has_own_rows_ = false;
+    was_denied_description_ = false;
 }
 
 OutgoingBlock Session::check_block(const BlockPtr &block) const {

@@ -46,6 +46,7 @@ private:
     };
 
     Advance run(int32_t mask, Event &event);
+    Advance advance_own(int32_t mask, Event &event);
     bool absorb(Event &event);
     bool feed_own_rows();
     void end_stage();
@@ -76,6 +77,7 @@ private:
     std::unique_ptr<Binder> binder_;
     std::optional<Error> refusal_; // thrown once the insert that it stopped has ended
     TableDescription table_;
+    bool was_denied_description_ = false;
 
     // Of its rows
     BlockPtr header_;

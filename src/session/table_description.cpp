@@ -4,6 +4,7 @@
 #include "types/literals.hpp"
 #include "types/parse.hpp"
 #include "values/escape.hpp"
+#include "values/exact_sql.hpp"
 
 #include <algorithm>
 
@@ -41,6 +42,18 @@ bool shapes_results(std::string_view setting) {
 std::string describe_sql(const InsertClauses &insert) {
     if (plain_names(insert.columns)) return concat("DESCRIBE TABLE ", insert.source);
     return concat("DESCRIBE TABLE (SELECT ", insert.columns, "\nFROM ", insert.source, ")");
+}
+
+std::optional<std::string> describe_granted_sql(const InsertClauses &insert, const Error &refusal) {
+    constexpr int32_t access_denied_code = 497;
+    if (refusal.exceptions.empty() || refusal.exceptions[0].code != access_denied_code) return std::nullopt;
+    if (insert.source.ends_with(')') || insert.columns.empty() || !plain_names(insert.columns))
+        return std::nullopt;
+    const TableName name = split_table_name(insert.source);
+    return concat("SELECT name, type, default_kind AS default_type, default_expression FROM system.columns "
+                  "WHERE database = ",
+                  name.database.empty() ? "currentDatabase()" : sql_string(name.database),
+                  " AND table = ", sql_string(name.table), " ORDER BY position");
 }
 
 std::string_view text_cell(const Block &block, std::string_view column, size_t row) {

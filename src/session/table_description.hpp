@@ -13,6 +13,9 @@ namespace chn {
 bool shapes_results(std::string_view setting);
 
 std::string describe_sql(const InsertClauses &insert);
+// DESCRIBE needs a right to all of a table's columns. After its refusal, this asks for those that the user
+// has.
+std::optional<std::string> describe_granted_sql(const InsertClauses &insert, const Error &refusal);
 
 // A cell of a String column, whatever its layout; empty if the block has no such column.
 std::string_view text_cell(const Block &block, std::string_view column, size_t row);

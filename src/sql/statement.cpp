@@ -70,6 +70,15 @@ StatementKind kind_of_statement(std::string_view sql) {
     return creates && tokens.accept("TEMPORARY") ? StatementKind::stateful : StatementKind::other;
 }
 
+bool has_keywords(std::string_view sql, std::string_view first, std::string_view second) {
+    SqlTokens tokens(sql);
+    for (std::string_view token; !(token = tokens.next_at_any_depth()).empty();) {
+        if (is_keyword(token, first) && (second.empty() || is_keyword(tokens.peek_at_any_depth(), second)))
+            return true;
+    }
+    return false;
+}
+
 bool may_change_session(std::string_view sql) {
     SqlTokens tokens(sql);
     const std::string_view first = tokens.next();

@@ -34,6 +34,9 @@ enum class StatementKind : uint8_t {
 };
 StatementKind kind_of_statement(std::string_view sql);
 
+// Whether these two keywords follow each other anywhere, subqueries included. `second` may be empty.
+bool has_keywords(std::string_view sql, std::string_view first, std::string_view second = {});
+
 // Whether the statement may leave something in the server's session for the next one: a setting, a role, a
 // database, a temporary table or a transaction. True for any statement that is not known to be harmless.
 bool may_change_session(std::string_view sql);

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "types/catalog.hpp"
 #include "types/literals.hpp"
+#include "types/scanner.hpp"
 #include "values/formatter.hpp"
 
 namespace chn {
@@ -82,6 +83,12 @@ std::string exact_sql(const Column &column, size_t row) {
 
 std::string parameter_text(const Column &column, size_t row) {
     return server_text(column, row, TextStyle::escaped);
+}
+
+Value value_of_field(std::string_view field, const Type *type) {
+    if (field == "\\N") return {};
+    const bool is_literal = type != nullptr && type->unwrapped().is(Family::list, Family::tuple, Family::map);
+    return Value::of_text(is_literal ? std::string(field) : TypeScanner(field).escaped_text());
 }
 
 } // namespace chn

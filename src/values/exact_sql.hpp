@@ -3,6 +3,7 @@
 // Values as the server must be given them to arrive at the same value of the same type.
 
 #include "columns/column.hpp"
+#include "values/value.hpp"
 
 namespace chn {
 
@@ -17,5 +18,8 @@ bool has_exact_text(const Type &type);
 
 // The text of a query parameter, which the server reads as a field of TabSeparated.
 std::string parameter_text(const Column &column, size_t row);
+
+// The reverse, for a value of `type`, which may be null.
+Value value_of_field(std::string_view field, const Type *type);
 
 } // namespace chn

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from servers import PASSWORDS, cluster
-from support import ChnError, blocks, chn, query_value
+from support import ChnError, blocks, chn, query_rows, query_value
 from support.client import ENDLESS_FAST, ENDLESS_SILENT, eventually, fails, is_running, uint64_block
 from support.faults import Proxy, refusing_port
 
@@ -229,3 +229,59 @@ def test_a_cluster_loses_and_regains_a_server_under_load():
         assert confirmed <= set(stored) <= confirmed | set(writers.in_doubt)
         assert writers.in_doubt or writers.safe_to_retry
         assert counts(pool)[0] == 0
+
+
+SESSION = "SELECT getSetting('max_threads') = 37, getSetting('readonly'), currentDatabase(), currentRoles()"
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SET max_threads = 37",
+        "/* a */ -- b\n# c\n set\tmax_threads=37;",
+        "\ufeffSET max_threads = 37",
+        "SET readonly = 1",
+        "SET param_tenant = 'acme'",
+        "SET ROLE NONE",
+        "USE system",
+        "CREATE TEMPORARY TABLE ev (n UInt8)",
+        "create /**/ temporary table if not exists ev AS SELECT 1",
+    ],
+)
+def test_a_borrower_gets_a_connection_as_it_was_opened(db, url_of, sql):
+    pool = new_pool(url_of(db, pool_size=1))
+    with pool.acquire() as conn:
+        before = query_rows(conn, SESSION)
+        conn.execute(sql)
+        assert not conn.reusable()
+    with pool.acquire() as conn:
+        assert query_rows(conn, SESSION) == before
+        for unknown in ("SELECT * FROM ev", "SELECT {tenant:String}"):
+            with fails(chn.ERR_SERVER):
+                conn.execute(unknown)
+
+
+def test_ordinary_statements_keep_their_connection(db):
+    with Proxy(db) as proxy:
+        pool = new_pool(proxy.url())
+        for sql in (
+            "CREATE TABLE t (n UInt8) ENGINE = Memory",
+            "INSERT INTO t SETTINGS max_threads = 37 VALUES (1)",
+            "SELECT 'SET', 1 AS temporary SETTINGS max_threads = 37",
+            "DROP TABLE t",
+        ):
+            with pool.acquire() as conn:
+                conn.execute(sql)
+        assert proxy.accepted == 1
+
+
+def test_a_connection_that_is_still_cancelling_is_not_lent(proxy):
+    pool = new_pool(proxy.url(pool_size=1))
+    with pool.acquire() as conn, conn.start_query(chn.query_new("SELECT sleep(3)"), None) as result:
+        result.header()
+    assert (ask(pool), proxy.accepted) == (7, 2)
+
+
+def test_a_pool_refuses_one_session_for_all(server):
+    with fails(chn.ERR_OPTION, "session_id"):
+        new_pool(server.http_url(session_id="shared"))

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from devtool import provision
@@ -50,8 +50,7 @@ def nginx_location(path: str, target_port: int, *, keep_alive: bool = True) -> s
 
 
 @contextmanager
-def nginx(identity: Identity, body: str) -> Iterator[int]:
-    """Serves HTTPS as `identity`, and gives the port. `body` goes in the server block."""
+def _nginx(listen: str, body: str) -> Iterator[int]:
     [port] = free_ports(1)
     buffers = "".join(
         f"{use}_temp_path {use};" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -59,18 +58,22 @@ def nginx(identity: Identity, body: str) -> Iterator[int]:
     config = f"""
         daemon off; master_process off; pid nginx.pid;
         events {{}}
-        http {{
-            access_log off; client_max_body_size 0; proxy_read_timeout 300; {buffers}
-            server {{
-                listen {HOST}:{port} ssl;
-                ssl_certificate {identity.cert_file}; ssl_certificate_key {identity.key_file};
-                ssl_protocols TLSv1.2 TLSv1.3;
-                {body}
-            }}
-        }}
+        http {{ access_log off; {buffers} server {{ listen {HOST}:{port} {listen}; {body} }} }}
     """
     with _run("nginx", "usr/sbin/nginx", ["-e", "stderr", "-p", ".", "-c"], config, [port]):
         yield port
+
+
+def nginx(identity: Identity, body: str) -> AbstractContextManager[int]:
+    """Serves HTTPS as `identity`, and gives the port. `body` goes in the server block."""
+    tls = f"ssl_certificate {identity.cert_file}; ssl_certificate_key {identity.key_file};"
+    limits = "client_max_body_size 0; proxy_read_timeout 300; ssl_protocols TLSv1.2 TLSv1.3;"
+    return _nginx("ssl", tls + limits + body)
+
+
+def stock_nginx(target_port: int, body: str = "") -> AbstractContextManager[int]:
+    """Serves HTTP with nothing but `proxy_pass` and `body`, and gives the port."""
+    return _nginx("", f"{body} location / {{ proxy_pass http://{HOST}:{target_port}; }}")
 
 
 @contextmanager

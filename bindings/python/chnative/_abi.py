@@ -148,6 +148,8 @@ SERVER_DISPLAY_NAME = 102
 SERVER_TIME_ZONE = 103
 SERVER_ADDRESS = 104
 
+CONN_LOST = 3
+
 QUERY_MARKERS = 1
 QUERY_TAKES_BLOCKS = 2
 QUOTE_IDENTIFIER = 1
@@ -168,6 +170,7 @@ RESULT_WRITTEN_BYTES = 6
 RESULT_ELAPSED_NS = 7
 RESULT_APPLIED_LIMIT = 11
 RESULT_ROWS_BEFORE_LIMIT = 12
+RESULT_INSERTED_ROWS = 16
 RESULT_QUERY_ID = 101
 
 POOL_IN_USE = 1
@@ -285,6 +288,7 @@ _PLAIN: dict[str, list[Any]] = {
     "chn_conn_watch": [c_uint64, _pointer, POINTER(c_int32), POINTER(c_int32), POINTER(c_int64)],
     "chn_conn_server_number": [c_uint64, _pointer, c_int32],
     "chn_conn_server_text": [_pointer, _pointer, c_int32, _size_out],
+    "chn_conn_status": [c_int32, _pointer],
     "chn_conn_free": [None, _pointer],
     "chn_pool_number": [_size, _pointer, c_int32],
     "chn_pool_free": [None, _pointer],
@@ -319,6 +323,7 @@ _PLAIN: dict[str, list[Any]] = {
     "chn_type_number": [c_uint64, _pointer, c_int32],
     "chn_type_text": [_pointer, _pointer, c_int32, _size_out],
     "chn_builder_set_first_row": [None, _pointer, c_uint64],
+    "chn_builder_due": [c_int32, _pointer],
     "chn_builder_rows": [_size, _pointer],
     "chn_builder_slot": [_pointer, _pointer, _size],
     "chn_builder_free": [None, _pointer],

@@ -18,7 +18,12 @@ class ConnectKeywords(TypedDict, total=False):
     ca_certs: OptionValue
     cancel_timeout_ms: OptionValue
     certfile: OptionValue
+    chn_content_encoding: OptionValue
     chn_time_zone: OptionValue
+    chn_tls_ca_pem: OptionValue
+    chn_tls_cert_pem: OptionValue
+    chn_tls_key_pem: OptionValue
+    chn_tls_library: OptionValue
     client_hostname: OptionValue
     client_info_product: OptionValue
     client_name: OptionValue

@@ -125,7 +125,13 @@ class Session:
             self._latest = weakref.ref(operation)
 
     def is_closed(self) -> bool:
-        return not self.handle
+        """Or lost. One on which another thread has a call is neither."""
+        if not self.handle.lock.acquire(blocking=False):
+            return not self.handle
+        try:
+            return bool(lib.chn_conn_status(self.handle) == _abi.CONN_LOST)
+        finally:
+            self.handle.lock.release()
 
     def cancel(self) -> None:
         if operation := self._latest():

@@ -74,7 +74,7 @@ class Source(ABC):
 
 
 class Rows(Source):
-    """With no list of columns, the rows' names choose them, and a row with no names is in the table's order."""
+    """With no list of columns, the rows' names choose them. A row with no names is in the table's order."""
 
     def __init__(self, items: Items, columns: Sequence[str] | None) -> None:
         self._items, self._selects, self.in_memory = items, bool(columns), items.in_memory
@@ -147,8 +147,9 @@ class RowWriter:
     def stream(self, rows: Iterator[Any], sink: Sink) -> Steps[None]:
         """Writes each block that the library finds due, and keeps the rows that are left."""
         while True:
-            ended = self._put(rows, True)
-            if lib.chn_builder_rows(self._builder) >= 65_536:
+            # Rows from memory come fast and are there already, so between slices is often enough to ask.
+            ended = self._put(rows, not sink.holds)
+            if lib.chn_builder_due(self._builder):
                 yield from self.flush(sink)
             if ended:
                 return
@@ -216,7 +217,7 @@ class Frames(Source):
             [names[place] for place in typed], _builder.select(header._handle, typed), self._rows
         ):
             count = lib.chn_block_rows(block)
-            # The insert converts a block that has just its columns, but not before those ahead of it are sent.
+            # The insert converts a block that has just its columns, but only when its turn comes.
             if untyped or sink.holds or not is_whole:
                 places = places_of(block)
                 if untyped:

@@ -160,7 +160,7 @@ class Connection:
         return run(steps)
 
     def _require_open(self) -> None:
-        if self._session.is_closed():
+        if not self._session.handle:
             raise InterfaceError("the connection is closed")
 
     def _make_idle(self) -> None:
@@ -200,7 +200,7 @@ class Cursor:
                 self.rowcount = sum(map(lib.chn_block_rows, result._queue))
         else:
             self.connection._run(result._drain())
-            self.rowcount = result._number(_abi.RESULT_WRITTEN_ROWS) or -1
+            self.rowcount = result._number(_abi.RESULT_INSERTED_ROWS) or -1
         return self
 
     def executemany(
@@ -219,7 +219,7 @@ class Cursor:
         for parameters in seq_of_parameters:
             result = self._start(operation, parameters, given)
             self.connection._run(result._drain())
-            inserted += result._number(_abi.RESULT_WRITTEN_ROWS)
+            inserted += result._number(_abi.RESULT_INSERTED_ROWS)
         self.rowcount = inserted or -1
         return self
 

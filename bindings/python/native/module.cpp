@@ -145,7 +145,7 @@ Ref put_rows(Arguments arguments) {
     };
 
     Writer writer(builder);
-    for (TimeSlice slice; !slice.is_over() && !(until_due && chn_builder_rows(builder) >= 65'536);) {
+    for (TimeSlice slice; !slice.is_over() && !(until_due && chn_builder_due(builder) != 0);) {
         PyObject *next = PyIter_Next(rows);
         if (next == nullptr && PyErr_Occurred() == nullptr) return Ref::share(Py_True);
         Ref row(next);

@@ -65,11 +65,11 @@ def read_message(stream):
     return b"".join(parts)
 
 
-def forward(port, request):
+def forward(port, request, until_close=False):
     """A real server's response."""
     with socket.create_connection(("127.0.0.1", port)) as peer, peer.makefile("rb") as stream:
         peer.sendall(request)
-        return read_message(stream)
+        return stream.read() if until_close else read_message(stream)
 
 
 class Close(bytes):

@@ -86,7 +86,7 @@ public:
     size_t rows() const { return chn_builder_rows(get()); }
     size_t bytes() const { return chn_builder_bytes(get()); }
     // Whether a streamed insert should now send what it holds, by its rows, bytes and age.
-    bool is_due() const { return rows() >= 1U << 20 || bytes() >= 16U << 20; }
+    bool is_due() const { return chn_builder_due(get()) != 0; }
     Block finish() { return Block(detail::output<chn_block *>(chn_builder_finish, get())); }
 };
 

@@ -61,7 +61,7 @@ impl Builder {
     /// Whether a streamed insert should now send what the builder holds, by its rows, bytes and age.
     #[inline]
     pub fn is_due(&self) -> bool {
-        (unsafe { sys::chn_builder_rows(self.as_ptr()) }) >= 1 << 20 || self.bytes() >= 16 << 20
+        unsafe { sys::chn_builder_due(self.as_ptr()) != 0 }
     }
 
     /// Drops all rows. Errors count the next from `first_row`.
