@@ -110,7 +110,7 @@ static uint64_t copy_rows(chn_conn *source, chn_conn *target, const char *table)
     const uint64_t total = take_count(query_table(source, "SELECT count() FROM ", table));
     chn_query *query = NULL;
     chn_insert *insert = NULL;
-    check(chn_query_new_insert(NULL, table, NULL, NULL, 0, &query, &error));
+    check(chn_query_new_insert("", table, NULL, NULL, 0, &query, &error));
     keep_equal_blocks(target, query);
     check(chn_conn_start_insert(target, query, NULL, &insert, &error));
 

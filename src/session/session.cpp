@@ -41,6 +41,11 @@ BuildRules Session::rules() const {
 
 void Session::start_query(const std::shared_ptr<Request> &request, std::shared_ptr<QueryState> state) try {
     is_as_opened_ = is_as_opened_ && !may_change_session(request->sql);
+    // Over the native protocol, an old server never answers an insert that ends in a FORMAT.
+    if (request->is_insert && server().is_old()) {
+        if (const std::optional<InsertClauses> insert = find_open_insert(request->sql))
+            request->sql = concat(insert->head, "VALUES");
+    }
     standing_.begin_query(*request);
     settings_.begin_query(*request, server(),
                           request->is_insert || !request->arguments.empty() || !request->tables.empty());

@@ -14,6 +14,11 @@ std::string take_name_part(std::string_view &text) {
 } // namespace
 
 TableName split_table_name(std::string_view text) {
+    // A backtick that opens no name belongs to one.
+    const size_t backtick = text.find('`');
+    if (backtick != std::string_view::npos && backtick != 0 && text[backtick - 1] != '.' &&
+        !text.starts_with('"'))
+        return {{}, std::string(text)};
     std::string_view rest = text;
     std::string first = take_name_part(rest);
     if (rest.empty()) return {{}, std::move(first)};

@@ -15,7 +15,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from servers import free_ports
+from servers import PASSWORDS, free_ports
 from support import ROOT, chn
 from support.command import message
 
@@ -23,7 +23,7 @@ ROWS = "SELECT number AS n, toLowCardinality(toString(n % 3)) AS s, [n, NULL] AS
 TABLE = "CREATE TABLE t (n UInt64, s LowCardinality(String), a Array(Nullable(UInt64))) ENGINE = Memory"
 SLOW = "SELECT sum(sleepEachRow(0.05)) FROM numbers(100000) SETTINGS max_block_size = 1"
 PATIENCE = 120
-PASSWORD = "p@ss/w%rd é"
+USER, PASSWORD = "alice", PASSWORDS["alice"]
 
 
 def running(server, marker):
@@ -371,35 +371,27 @@ def test_an_insert_of_text_shows_progress(chnative, db, terminal):
         assert process.wait(PATIENCE) == 0
 
 
-@pytest.fixture
-def user(server):
-    name = f"user_{uuid.uuid4().hex}"
-    server.sql(f"CREATE USER {name} IDENTIFIED WITH plaintext_password BY '{PASSWORD}'")
-    yield name
-    server.sql(f"DROP USER {name}")
-
-
-def test_a_login_comes_from_the_environment_or_a_file(chnative, server, user, tmp_path):
+def test_a_login_comes_from_the_environment_or_a_file(chnative, server, tmp_path):
     def who(*arguments, **env):
         return chnative(*arguments, "-q", "SELECT currentUser()", env=env, text=True).stdout.strip()
 
-    login = {"CLICKHOUSE_USER": user, "CLICKHOUSE_PASSWORD": PASSWORD}
-    assert who(server.url(), **login) == who(server.http_url(), **login) == user
-    assert who(CLICKHOUSE_HOST=f"127.0.0.1:{server.tcp_port}", **login) == user
+    login = {"CLICKHOUSE_USER": USER, "CLICKHOUSE_PASSWORD": PASSWORD}
+    assert who(server.url(), **login) == who(server.http_url(), **login) == USER
+    assert who(CLICKHOUSE_HOST=f"127.0.0.1:{server.tcp_port}", **login) == USER
     closed = f"127.0.0.1:{free_ports(1)[0]}"
-    assert who(server.url("default"), CLICKHOUSE_USER=user, CLICKHOUSE_HOST=closed) == "default"
-    assert who(server.url(user, PASSWORD), CLICKHOUSE_PASSWORD="other") == user
+    assert who(server.url("default"), CLICKHOUSE_USER=USER, CLICKHOUSE_HOST=closed) == "default"
+    assert who(server.url(USER, PASSWORD), CLICKHOUSE_PASSWORD="other") == USER
     file = tmp_path / "password"
     file.write_text(f"\ufeff{PASSWORD}\r\n")
-    flags = ["--host=127.0.0.1", f"--port={server.tcp_port}", "--user", user, "--password-file", file]
-    assert who(*flags, CLICKHOUSE_USER="default", CLICKHOUSE_PASSWORD="other") == user
-    wrong = chnative(server.url(user), "-q", "SELECT 1", env={"CLICKHOUSE_PASSWORD": "s3cret"}, check=False)
+    flags = ["--host=127.0.0.1", f"--port={server.tcp_port}", "--user", USER, "--password-file", file]
+    assert who(*flags, CLICKHOUSE_USER="default", CLICKHOUSE_PASSWORD="other") == USER
+    wrong = chnative(server.url(USER), "-q", "SELECT 1", env={"CLICKHOUSE_PASSWORD": "s3cret"}, check=False)
     assert b"Authentication failed" in wrong.stderr
     assert b"s3cret" not in wrong.stderr
 
 
 @pytest.mark.parametrize(("flags", "keys"), [([], PASSWORD + "\n"), (["--ask-password"], "\x03")])
-def test_a_terminal_is_asked_for_the_password(chnative, server, url_of, user, terminal, flags, keys):
+def test_a_terminal_is_asked_for_the_password(chnative, server, url_of, terminal, flags, keys):
     options = {
         "stdin": terminal.device,
         "stderr": terminal.device,
@@ -407,12 +399,12 @@ def test_a_terminal_is_asked_for_the_password(chnative, server, url_of, user, te
         "start_new_session": True,
         "preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
     }
-    arguments = ["query", url_of(server, user), "SELECT currentUser()", *flags]
+    arguments = ["query", url_of(server, USER), "SELECT currentUser()", *flags]
     with started(chnative, *arguments, **options) as process:
         terminal.read_until(rb"Password: ")
         os.write(terminal.master, keys.encode())
         output = process.communicate(timeout=PATIENCE)[0]
-    assert (process.returncode, output) == ((1, b"") if flags else (0, f"{user}\n".encode()))
+    assert (process.returncode, output) == ((1, b"") if flags else (0, f"{USER}\n".encode()))
     assert PASSWORD not in terminal.read_until(rb"Password: .*\n")
     assert termios.tcgetattr(terminal.device)[3] & termios.ECHO
 

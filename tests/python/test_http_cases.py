@@ -28,9 +28,8 @@ def test_rows_and_header_are_those_of_tcp(case, routes):
     db, native, over_http = routes
     with case.start(native) as result:
         header = schema(result.header())
-        rows = result_text(result, chn.EVENT_DATA)
-    # The server leaves totals and extremes out of Native, framed or not. In text they follow the rows.
-    assert case.answer(db).startswith(rows)
+        rows = result_text(result)
+    assert case.answer(db) == rows
     for conn in over_http:
         with case.start(conn) as result:
             # Only the server's TCP handler heeds this setting.

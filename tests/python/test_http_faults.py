@@ -188,9 +188,9 @@ def test_data_that_looks_like_a_trailer_is_data(scripted):
         ),
         (b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n", "HTTP", "200.*other than ClickHouse"),
         (
-            b"HTTP/1.1 302 Found\r\nLocation: /in?secret\r\nContent-Length: 0\r\n\r\n",
+            b"HTTP/1.1 303 See Other\r\nLocation: /in?secret\r\nContent-Length: 0\r\n\r\n",
             "HTTP",
-            "302.*redirects to '/in'",
+            "303.*redirects to '/in'",
         ),
         (b"HTTP/1.1 204 No Content\r\n\r\n", "HTTP", "204"),
         (
@@ -203,7 +203,9 @@ def test_data_that_looks_like_a_trailer_is_data(scripted):
             "NETWORK",
             "before the end",
         ),
-        (response(b"").replace(b"\r\n", b"\r\nContent-Encoding: gzip\r\n", 1), "HTTP", "gzip"),
+        (response(b"").replace(b"\r\n", b"\r\nContent-Encoding: br\r\n", 1), "HTTP", "'br'"),
+        (response(b"").replace(b"\r\n", b"\r\nContent-Encoding: gzip\r\n", 1), "NETWORK", "before the end"),
+        (response(b"no frame").replace(b"\r\n", b"\r\nContent-Encoding: lz4\r\n", 1), "FORMAT", "lz4"),
         (response(b"", end=b"zz\r\n"), "PROTOCOL", "malformed"),
         (response(b"", end=b"1" * 100_000), "LIMIT", "size line"),
         (b"HTTP/1.1 200 OK\r\n" + b"X: y\r\n" * 1_000_000, "LIMIT", "headers are over"),
@@ -266,7 +268,7 @@ def test_logs_totals_and_extremes_become_events(server, scripted):
     assert block_rows(events[3][1]) == [(5,)]
     with conn.start_query(make_query("SELECT 5", setting_session_timezone="Asia/Tokyo"), None) as result:
         _, entry = result.next(chn.EVENT_LOG)
-        assert (schema(entry)[0][1], block_rows(entry)[0][0]) == ("String", "2026-07-11 01:02:03.000456")
+        assert (schema(entry)[0][1], block_rows(entry)[0][0]) == ("DateTime", 1783699323)
 
 
 def test_one_socket_serves_many_requests(scripted):
@@ -275,14 +277,14 @@ def test_one_socket_serves_many_requests(scripted):
     assert [len(requests) for requests in history] == [4]
 
 
-def test_only_a_read_is_sent_again_after_a_silent_close(scripted):
+def test_only_the_librarys_own_request_is_sent_again_after_a_silent_close(scripted):
     conn, history = scripted(Close())
-    assert query_value(conn, "SELECT 7") == 7
+    conn.ping(None)
     assert [len(requests) for requests in history] == [2, 1]
 
     conn, history = scripted(Close(), Close())
     with pytest.raises(ChnError, match="without answering"):
-        conn.execute("SELECT 7")
+        conn.ping(None)
 
     conn, history = scripted(Close())
     with pytest.raises(ChnError) as failure:

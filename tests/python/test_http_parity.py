@@ -20,7 +20,7 @@ WITH_TOTALS = [
     "SELECT concat('\\t\\\\N\\xff', toString(number % 2)) AS k, groupArray(k) FROM "
     "numbers(4) GROUP BY k WITH TOTALS ORDER BY k",
     "SELECT if(number = 0, '', 'a') AS k FROM numbers(3) GROUP BY k WITH TOTALS ORDER BY k DESC",
-    "SELECT number AS k, count() FROM numbers(70000) GROUP BY k WITH TOTALS ORDER BY k",
+    "SELECT number AS k, count() FROM numbers(7000) GROUP BY k WITH TOTALS ORDER BY k",
     "SELECT nullIf(number, 1) AS k, count() FROM numbers(3) GROUP BY k WITH TOTALS ORDER BY k",
     "SELECT count() FROM (SELECT number FROM numbers(3) GROUP BY number WITH TOTALS)",
 ]

@@ -16,7 +16,7 @@ READER = (
     "<reader><password/><profile>reading</profile><quota>default</quota><networks>"
     "<ip>127.0.0.1</ip></networks></reader>"
 )
-SLOW_ROWS = "SELECT number FROM numbers(30000000) WHERE NOT ignore(sleep(0.05))"
+SLOW_ROWS = "SELECT rand64() FROM numbers(30000000) WHERE NOT ignore(sleep(0.2))"
 
 
 @contextmanager

@@ -63,7 +63,7 @@ def test_every_file_gives_the_same_version():
 
 
 def test_the_man_page_and_the_completions_have_every_flag(chnative):
-    flags = set(re.findall(r"--[a-z-]+", chnative("--help", text=True).stdout))
+    flags = set(re.findall(r"--[a-z][a-z-]+", chnative("--help", text=True).stdout))
     share = PREFIX / "share"
     page = output(
         "groff", "-ww", "-man", "-Tascii", "-P-cbou", share / "man/man1/chnative.1", stderr=subprocess.STDOUT
@@ -96,7 +96,7 @@ def test_bash_completes(words, offered):
 
 def test_run_time_dependencies():
     needed = set(re.findall(r"\(NEEDED\).*\[(.+?)\.so", output("readelf", "--dynamic", LIBRARY)))
-    ours = {"libuv", "libcctz", "libmbedtls", "libmbedx509", "libmbedcrypto", "liblz4", "libzstd"}
+    ours = {"libuv", "libcctz", "libmbedtls", "libmbedx509", "libmbedcrypto", "liblz4", "libzstd", "libz"}
     ours |= {"libssl", "libcrypto"}
     runtime = {"libstdc++", "libgcc_s", "libc", "libm", "ld-linux-x86-64", "ld-linux-aarch64"}
     assert "libuv" in needed

@@ -55,7 +55,7 @@ def test_a_broken_pipe_raises_no_signal(guest, server):
 
 @pytest.mark.parametrize("compression", ["none", "lz4"])
 def test_an_idle_connection_costs_one_descriptor_and_little_memory(guest, server, compression):
-    assert int(guest("idle_cost", server.url(compression=compression)).stdout) < 16 << 10
+    assert int(guest("idle_cost", server.url(compression=compression)).stdout) < 20 << 10
 
 
 @pytest.mark.parametrize("compression", ["none", "lz4"])

@@ -345,6 +345,12 @@ def tls_server(authority, script, newest=ssl.TLSVersion.TLSv1_3):
             listener.shutdown(socket.SHUT_RDWR)
 
 
+def opened(pool):
+    conn = pool.acquire()
+    conn.connect(None)
+    return conn
+
+
 def test_closing_tells_the_peer_that_the_end_is_meant(url, authority):
     def last_read(listener, secure):
         return secure(listener.accept()[0]).recv(1)  # raises SSLEOFError at an end without close_notify
@@ -362,7 +368,7 @@ def test_a_pool_resumes_its_own_sessions(url, authority, version):
 
     with tls_server(authority, resumptions, version) as (port, served):
         pool, other = (chn.pool_new(chn.options_new(url(port))) for _ in range(2))
-        with pool.acquire(), pool.acquire(), pool.acquire(), other.acquire():
+        with opened(pool), opened(pool), opened(pool), opened(other):
             assert served.result() == [False, True, True, False]
 
 
@@ -378,11 +384,11 @@ def test_a_server_that_fails_at_resuming_is_not_asked_again(url, authority):
 
     with tls_server(authority, resumptions) as (port, served):
         pool = chn.pool_new(chn.options_new(url(port)))
-        with pool.acquire():
+        with opened(pool):
             with pytest.raises(ChnError, match="could not be resumed") as failure:
-                pool.acquire()
+                opened(pool)
             assert failure.value.transient
-            with pool.acquire(), pool.acquire():
+            with opened(pool), opened(pool):
                 assert served.result() == [False, False]
 
 
@@ -409,7 +415,7 @@ def test_forked_children_do_not_repeat_random_numbers(url, library):
         for _ in range(2):
             if (child := os.fork()) == 0:
                 try:
-                    pool.acquire()
+                    opened(pool)
                 finally:
                     os._exit(0)
             with listener.accept()[0] as connection:

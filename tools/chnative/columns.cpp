@@ -50,6 +50,17 @@ bool is_number(const chn_type *type) {
     }
 }
 
+// The server picks a Variant's type by the text, and a state's children are only its arguments.
+bool holds(const chn_type *type, bool (*is_wanted)(const chn_type *)) {
+    const chn_kind kind = chn_type_kind(type);
+    if (kind == CHN_KIND_VARIANT || kind == CHN_KIND_GEOMETRY || kind == CHN_KIND_AGGREGATE_FUNCTION)
+        return false;
+    for (size_t i = 0; i < chn_type_child_count(type); i++) {
+        if (holds(chn_type_child(type, i), is_wanted)) return true;
+    }
+    return is_wanted(type);
+}
+
 bool is_spread_in_csv(const chn_column *column) {
     return chn_column_layout(column) == CHN_LAYOUT_TUPLE && chn_column_child_count(column) != 0;
 }

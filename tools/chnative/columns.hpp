@@ -13,6 +13,8 @@ const chn_type *bare_type(const chn_type *type);
 
 bool is_float(const chn_type *type);
 bool is_number(const chn_type *type);
+// Whether the type, or one inside it, is wanted.
+bool holds(const chn_type *type, bool (*is_wanted)(const chn_type *));
 
 // Whether CSV spreads the column's elements over fields of their own, as it does a Tuple's.
 bool is_spread_in_csv(const chn_column *column);

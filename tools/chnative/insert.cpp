@@ -4,6 +4,7 @@
 #include "progress.hpp"
 #include "text_rows.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
@@ -12,7 +13,7 @@ namespace {
 
 constexpr size_t bytes_per_piece = size_t{256} << 10;
 // Enough for the server to make parts of a good size.
-constexpr size_t bytes_per_statement = size_t{16} << 20;
+constexpr size_t bytes_per_statement = size_t{8} << 20;
 
 bool is_text(const Format &format) {
     return format.syntax == Syntax::csv || format.syntax == Syntax::tsv ||
@@ -49,6 +50,15 @@ std::string quoted_string(std::string_view text) {
     chn_quote(CHN_QUOTE_STRING, text.data(), text.size(), quoted.data(), quoted.size() + 1);
     return quoted;
 }
+
+bool has_precise_times(const chn_block *schema) {
+    return std::ranges::any_of(flat_columns(schema, false), [](const FlatColumn &flat) {
+        return holds(chn_column_type(flat.column),
+                     [](const chn_type *type) { return chn_type_kind(type) == CHN_KIND_DATETIME64; });
+    });
+}
+
+using Version = std::pair<uint64_t, uint64_t>;
 
 struct OwnStatement {
     std::string sql;
@@ -114,17 +124,21 @@ private:
 
     void send_text(InputFile &file, const Format &format) {
         TextRows rows(file, format, schema(), setting_);
-        if (!client_.uses_http()) return send_in_statements(file, rows);
-        std::string header = rows.layout().header;
-        stream_bytes(file, rows.layout().format, rows.layout().settings, [&](std::string &piece) {
-            piece = std::exchange(header, {});
+        TextLayout layout = rows.layout();
+        // From 26.8 on the server takes a bare integer for seconds, and turns milliseconds into the year
+        // 9999.
+        constexpr const char *reads_ticks = "input_format_read_datetime_number_as_raw_value";
+        if (server_version() >= Version(26, 8) && !setting_(reads_ticks) && has_precise_times(schema()))
+            layout.settings[reads_ticks] = "1";
+        if (!client_.uses_http()) return send_in_statements(file, rows, std::move(layout));
+        stream_bytes(file, layout.format, layout.settings, [&](std::string &piece) {
+            piece = std::exchange(layout.header, {});
             progress_.rows += rows.append_to(piece, bytes_per_piece);
         });
     }
 
     // On the native port the server parses only the rows that stand in a statement.
-    void send_in_statements(InputFile &file, TextRows &rows) {
-        TextLayout layout = rows.layout();
+    void send_in_statements(InputFile &file, TextRows &rows, TextLayout layout) {
         // With a line before them, no rows can be taken for the end of the SQL, or for a header.
         if (layout.header.empty() && layout.format.syntax != Syntax::json_objects) {
             layout.format = with_header_lines(layout.format, 1);
@@ -149,6 +163,11 @@ private:
         }
     }
 
+    Version server_version() {
+        return {chn_conn_server_number(client_.connection(), CHN_SERVER_VERSION_MAJOR),
+                chn_conn_server_number(client_.connection(), CHN_SERVER_VERSION_MINOR)};
+    }
+
     const chn_block *schema() {
         if (schema_) return schema_.get();
         const Query query = client_.make_query(*statement_.insert_head + "FORMAT Native");
@@ -156,9 +175,7 @@ private:
         const auto insert =
             make<Insert>(chn_conn_start_insert, client_.connection(), query.get(), cancel_on_interrupt());
         schema_ = make<Block>(chn_result_header, chn_insert_result(insert.get()));
-        constexpr uint64_t first_version_to_parse_rows = 19;
-        const uint64_t version = chn_conn_server_number(client_.connection(), CHN_SERVER_VERSION_MAJOR);
-        if (!client_.uses_http() && version < first_version_to_parse_rows)
+        if (!client_.uses_http() && server_version() < Version(19, 0))
             fail_without_http("on a server this old, inserting text");
         if (!schema_) throw Failure("the server did not tell the columns of the insert");
         return schema_.get();

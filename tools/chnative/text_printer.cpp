@@ -165,15 +165,14 @@ private:
             lines_ += "\\N";
             return;
         }
-        // The server spreads a Tuple that is in a Variant, but not one in a Dynamic or a Nullable.
-        const chn_kind outer = chn_type_kind(bare_type(chn_column_type(column)));
-        const bool is_spread = chn_column_layout(holder) == CHN_LAYOUT_TUPLE && outer != CHN_KIND_DYNAMIC &&
-                               chn_column_layout(column) != CHN_LAYOUT_NULLABLE;
+        // The server spreads a Tuple that is in a Variant or a Dynamic, but not one in a Nullable.
+        const bool is_spread =
+            chn_column_layout(holder) == CHN_LAYOUT_TUPLE && chn_column_layout(column) != CHN_LAYOUT_NULLABLE;
         if (is_spread) return append_elements(holder, holder_row);
         const chn_type *type = bare_type(chn_column_type(holder));
         const std::string_view text = formatter_.cell(holder, holder_row);
         if (is_number(type) || chn_type_kind(type) == CHN_KIND_BOOL ||
-            chn_type_kind(type) == CHN_KIND_NOTHING) {
+            chn_type_kind(type) == CHN_KIND_NOTHING || chn_type_kind(type) == CHN_KIND_QBIT) {
             lines_ += text;
         } else {
             append_quoted(text);

@@ -11,17 +11,6 @@ bool is_time(const chn_type *type) {
            kind == CHN_KIND_DATETIME64 || kind == CHN_KIND_TIME || kind == CHN_KIND_TIME64;
 }
 
-// The server picks a Variant's type by the text, and a state's children are only its arguments.
-bool holds(const chn_type *type, bool (*is_wanted)(const chn_type *)) {
-    const chn_kind kind = chn_type_kind(type);
-    if (kind == CHN_KIND_VARIANT || kind == CHN_KIND_GEOMETRY || kind == CHN_KIND_AGGREGATE_FUNCTION)
-        return false;
-    for (size_t i = 0; i < chn_type_child_count(type); i++) {
-        if (holds(chn_type_child(type, i), is_wanted)) return true;
-    }
-    return is_wanted(type);
-}
-
 std::string null_text_of(Syntax syntax, const SettingLookup &setting) {
     if (syntax == Syntax::json_objects) return "null";
     return setting(syntax == Syntax::csv ? "format_csv_null_representation"
@@ -99,7 +88,7 @@ void ValueCheck::put_json(const Field &field) {
         call(chn_builder_put_default, builder_.get());
     } else if (text == "true" || text == "false") {
         call(chn_builder_put_bool, builder_.get(), text == "true" ? 1 : 0);
-    } else if (text[0] == '"' || text[0] == '[' || text[0] == '{') {
+    } else if (!field.target.has_time || text[0] == '"' || text[0] == '[' || text[0] == '{') {
         if (text[0] == '"') text = unescaped(field, text.substr(1, text.size() - 2));
         call(chn_builder_put_text, builder_.get(), text.data(), text.size());
     } else {

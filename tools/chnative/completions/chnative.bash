@@ -10,11 +10,12 @@ _chnative() {
     done
 
     local common='--revision --compressed --option --help' server='--setting --param --literal --raw'
+    server+=' --query --query-id --deduplication-token --password-file --ask-password --secure'
     case $previous:$command:$current in
-    --format:*) choices='pretty tsv native' ;;
+    --format:*) choices='pretty tsv csv jsonl native' ;;
     *::-*) choices='--help --version' ;;
     *::*) choices='query insert cat' ;;
-    *:query:-*) choices="$common $server --format" ;;
+    *:query:-*) choices="$common $server --format --queries-file" ;;
     *:insert:-*) choices="$common $server" ;;
     *:cat:-*) choices="$common --format --time-zone" ;;
     *) choices='' ;; # file names

@@ -1,10 +1,17 @@
 # Completes the chnative command in fish.
 
 complete -c chnative -n __fish_use_subcommand -f -a 'query insert cat'
-complete -c chnative -l format -x -a 'pretty tsv native' -d 'The output'
+complete -c chnative -l format -x -a 'pretty tsv csv jsonl native' -d 'The output'
 complete -c chnative -l setting -x -d 'A server setting'
 complete -c chnative -l param -x -d 'The raw bytes of a placeholder'
 complete -c chnative -l literal -x -d 'An Array, Tuple or Map for a placeholder'
+complete -c chnative -l query -x -d 'The SQL; with none, query reads standard input'
+complete -c chnative -l queries-file -r -d 'A file of statements'
+complete -c chnative -l query-id -x -d 'The id in the logs of the server'
+complete -c chnative -l deduplication-token -x -d 'Lets the server drop an insert that it has had before'
+complete -c chnative -l password-file -r -d 'A file whose first line is the password'
+complete -c chnative -l ask-password -d 'Asks for the password on the terminal'
+complete -c chnative -l secure -d 'Uses TLS'
 complete -c chnative -l raw -x -d 'Over HTTP, pass bytes in a format of the server'
 complete -c chnative -l revision -x -d 'The protocol revision of the Native file'
 complete -c chnative -l compressed -d 'The Native file is in compression frames'
