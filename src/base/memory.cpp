@@ -52,6 +52,12 @@ MutableBytes Memory::take(Memory *memory, size_t size) {
     return chunk;
 }
 
+void Memory::zero(const Memory *memory, MutableBytes run) noexcept {
+    const bool is_callers = memory != nullptr && memory->allocator_.allocate != nullptr;
+    if (run.size() >= smallest_huge_chunk && !is_callers) return discard_pages(run);
+    std::ranges::fill(run, 0);
+}
+
 void Memory::give(Memory *memory, MutableBytes chunk) noexcept {
     if (memory == nullptr || !memory->keep(chunk)) release(memory, chunk);
 }

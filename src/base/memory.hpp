@@ -35,6 +35,9 @@ public:
     static MutableBytes take(Memory *memory, size_t size);
     static void give(Memory *memory, MutableBytes chunk) noexcept;
 
+    // Of a chunk from take(). A long run takes no memory until it is written.
+    static void zero(const Memory *memory, MutableBytes run) noexcept;
+
     void trim() noexcept;
 
     // While no stream is running, only `idle_bound` bytes are kept.

@@ -15,6 +15,9 @@ namespace chn {
 void advise_huge_pages(MutableBytes memory) noexcept;
 void map_pages_now(MutableBytes memory) noexcept;
 
+// Zeroes memory from operator new by giving its pages back, so that they cost nothing until they are written.
+void discard_pages(MutableBytes memory) noexcept;
+
 int64_t process_id() noexcept;
 
 // A thread that the host's signals are never delivered to.

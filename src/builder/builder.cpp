@@ -45,9 +45,18 @@ size_t Builder::rows() const {
 
 size_t Builder::byte_size() const {
     if (source_ == Source::rows && rows_ == 0 && !row_is_begun()) return 0;
-    size_t size = 0;
-    for (const auto &slot : slots_) size += slot->byte_size();
-    return size;
+    // Callers ask after each row, and counting visits every type and path. So many of them are counted less
+    // often.
+    constexpr size_t visits_per_row = 32;
+    if (rows_ >= counted_.rows && rows_ < counted_.rows + counted_.added_children / visits_per_row &&
+        counted_.rows != 0)
+        return counted_.bytes + (rows_ - counted_.rows) * (counted_.bytes / counted_.rows);
+    counted_ = {rows_, 0, 0};
+    for (const auto &slot : slots_) {
+        counted_.bytes += slot->byte_size();
+        if (!slot->children.empty()) counted_.added_children += slot->added_children();
+    }
+    return counted_.bytes;
 }
 
 bool Builder::is_due() const {
@@ -155,6 +164,7 @@ void Builder::reset() noexcept {
     for (const auto &slot : slots_) slot->clear();
     source_ = Source::none;
     rows_ = 0;
+    counted_ = {};
     emptied_at_ = std::chrono::steady_clock::now();
 }
 

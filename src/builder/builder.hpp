@@ -85,6 +85,12 @@ private:
     RowWriter writer_;
     size_t rows_ = 0;
     uint64_t first_row_ = 0;
+    struct Count {
+        size_t rows = 0;
+        size_t bytes = 0;
+        size_t added_children = 0;
+    };
+    mutable Count counted_; // by the last byte_size()
     std::chrono::steady_clock::time_point emptied_at_ = std::chrono::steady_clock::now();
     MemoryPtr memory_ = std::make_shared<Memory>();
     ActiveStream stream_;

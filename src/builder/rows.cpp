@@ -241,6 +241,14 @@ void RowWriter::close_slot() {
     open_ = slot.enclosing;
 }
 
+// A path of its own costs every row 8 bytes, so there are no more than the rows' own paths warrant. The rest
+// are shared, and one path must not be both.
+static bool has_room_for_path(Slot &object) {
+    const size_t warranted = 64 + 8 * object.paths_put / (object.rows + 1);
+    object.shares_new_paths = object.shares_new_paths || object.first_uses.size() >= warranted;
+    return !object.shares_new_paths && object.first_uses.size() < object.stored->max_dynamic_paths;
+}
+
 void RowWriter::enter_path(std::string_view path) {
     if (open_ == nullptr || open_->layout != CHN_LAYOUT_OBJECT) {
         fail(CHN_ERR_MISUSE, "a path belongs directly inside an open JSON object");
@@ -248,8 +256,8 @@ void RowWriter::enter_path(std::string_view path) {
     if (next_ != nullptr) fail(CHN_ERR_MISUSE, "the path before ", in_quotes(path), " has no value");
     Slot &object = *open_;
     size_t child = object.find_child(path);
-    if (child == KeyIndex::absent && object.first_uses.size() < object.stored->max_dynamic_paths &&
-        !is_skipped_path(*object.stored, path)) {
+    object.paths_put++;
+    if (child == KeyIndex::absent && has_room_for_path(object) && !is_skipped_path(*object.stored, path)) {
         child = object.add_dynamic_path(path);
     }
     if (child == KeyIndex::absent) {

@@ -119,6 +119,12 @@ size_t Slot::byte_size() const {
     return size;
 }
 
+size_t Slot::added_children() const {
+    size_t count = layout == CHN_LAYOUT_DICTIONARY ? 0 : first_uses.size();
+    for (const auto &child : children) count += child->added_children();
+    return count;
+}
+
 void Slot::clear() noexcept {
     if (layout == CHN_LAYOUT_DICTIONARY) {
         width = 1;
@@ -126,6 +132,8 @@ void Slot::clear() noexcept {
         index.truncate(0);
     } else if (is_dynamic() || layout == CHN_LAYOUT_OBJECT) {
         drop_added_children(0);
+        shares_new_paths = false;
+        paths_put = 0;
     }
     values = Buffer(memory);
     offsets = Buffer(memory);

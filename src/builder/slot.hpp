@@ -32,6 +32,8 @@ struct Slot {
     void shape(Column &column) const;
 
     size_t byte_size() const;
+    // The types and paths that rows have added to it and to the slots below.
+    size_t added_children() const;
 
     // Drops all rows, buffers and added children.
     void clear() noexcept;
@@ -122,6 +124,8 @@ struct Slot {
     JsonForm json_form = JsonForm::undecided;
     size_t json_form_row = 0;
     bool shared_paths_untidy = false;
+    bool shares_new_paths = false;
+    size_t paths_put = 0;
 
     size_t last_values_size = 0;
     size_t last_offsets_size = 0;

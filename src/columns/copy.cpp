@@ -111,7 +111,11 @@ void spread_values(Buffer &values, size_t width, uint8_t filler, RowSpan places,
     budget.charge(rows - places.size(), width);
     Buffer spread(values.memory());
     uint8_t *to = spread.extend(rows * width);
-    std::fill_n(to, rows * width, filler);
+    if (filler == 0) {
+        Memory::zero(spread.memory().get(), {to, rows * width});
+    } else {
+        std::fill_n(to, rows * width, filler);
+    }
     const uint8_t *from = values.data();
     with_width(width, [=](auto size) {
         for (size_t i = 0; i < places.size(); i++) std::memcpy(to + places[i] * size, from + i * size, size);
@@ -122,12 +126,10 @@ void spread_values(Buffer &values, size_t width, uint8_t filler, RowSpan places,
 void spread_offsets(Column &column, RowSpan places, size_t rows, Budget &budget) {
     Buffer spread(column.memory());
     auto *offsets = extend_charged<uint64_t>(spread, rows + 1, budget);
-    size_t filled = 0;
-    for (size_t i = 0; i < places.size(); i++) {
-        std::fill(offsets + filled, offsets + places[i] + 1, column.start(i));
-        filled = places[i] + 1;
-    }
-    std::fill(offsets + filled, offsets + rows + 1, column.start(places.size()));
+    const auto run_end = [&](size_t value) { return (value < places.size() ? places[value] : rows) + 1; };
+    Memory::zero(spread.memory().get(), {spread.data(), run_end(0) * sizeof(uint64_t)});
+    for (size_t i = 1; i <= places.size(); i++)
+        std::fill(offsets + run_end(i - 1), offsets + run_end(i), column.start(i));
     column.offsets = std::move(spread);
 }
 

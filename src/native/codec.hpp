@@ -65,6 +65,7 @@ struct WritePlan {
     const Column *column = nullptr; // the one to write, which may be derived from the caller's
     bool flattened = false;
     std::vector<uint32_t> listed; // a Dynamic's children, in the order of the wire
+    std::vector<uint64_t> rows;   // of a JSON's shared path that is written flattened: those that have it
     std::vector<WritePlan> children;
 };
 

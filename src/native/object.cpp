@@ -47,7 +47,11 @@ Task<> write_shared_data(Writing &writing, const Column &shared) {
     co_await write_length_prefixed(writing, kept);
 }
 
-using PathColumns = std::map<std::string_view, const Column *>;
+struct PathValues {
+    const Column *column = nullptr;
+    std::vector<uint64_t> rows{}; // that have its values, unless it has one for every row
+};
+using PathColumns = std::map<std::string_view, PathValues>;
 
 // FLATTENED has no shared data, so each path in it becomes a whole column.
 void add_shared_as_columns(Writing &writing, const Column &shared, PathColumns &columns) {
@@ -64,11 +68,18 @@ void add_shared_as_columns(Writing &writing, const Column &shared, PathColumns &
             found.entries.push_back(entry);
         }
     }
-    for (const auto &[path, found] : paths) {
-        Column values = take_rows(entries.children[1], found.entries, writing.unlimited);
-        columns[path] =
-            &writing.keep(spread_rows(std::move(values), found.rows, shared.rows, writing.unlimited));
+    for (auto &[path, found] : paths) {
+        columns[path] = {&writing.keep(take_rows(entries.children[1], found.entries, writing.unlimited)),
+                         std::move(found.rows)};
     }
+}
+
+// One such path at a time has a row for every row of the object.
+Task<> write_spread_path(Writing &writing, WritePlan plan, size_t rows) {
+    const Column spread =
+        spread_rows(share_column(*plan.column, writing.owner), plan.rows, rows, writing.unlimited);
+    plan.column = &spread;
+    co_await write_dense(writing, plan);
 }
 
 } // namespace
@@ -149,7 +160,7 @@ WritePlan write_object_prefix(Writing &writing, const Column &column) {
 
     PathColumns dynamic_paths;
     for (size_t path = column.typed_path_count(); path < column.path_count(); path++) {
-        dynamic_paths[column.path_name(path)] = &column.children[path];
+        dynamic_paths[column.path_name(path)] = {&column.children[path]};
     }
     plan.flattened = writing.encodings.flattened;
     if (plan.flattened) {
@@ -167,7 +178,10 @@ WritePlan write_object_prefix(Writing &writing, const Column &column) {
     for (size_t path = 0; path < column.typed_path_count(); path++) {
         plan.children.push_back(write_prefix(writing, column.children[path]));
     }
-    for (const auto &[path, values] : dynamic_paths) plan.children.push_back(write_prefix(writing, *values));
+    for (auto &[path, values] : dynamic_paths) {
+        plan.children.push_back(write_prefix(writing, *values.column));
+        plan.children.back().rows = std::move(values.rows);
+    }
     return plan;
 }
 
@@ -177,7 +191,11 @@ Task<> write_object(Writing &writing, const WritePlan &plan) {
         co_await write_length_prefixed(writing, column);
         co_return;
     }
-    for (const WritePlan &path : plan.children) co_await write_dense(writing, path);
+    for (const WritePlan &path : plan.children) {
+        Task<> values =
+            path.rows.empty() ? write_dense(writing, path) : write_spread_path(writing, path, column.rows);
+        co_await values;
+    }
     if (!plan.flattened) co_await write_shared_data(writing, column.shared_paths());
 }
 

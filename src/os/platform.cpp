@@ -20,6 +20,16 @@ void map_pages_now(MutableBytes memory) noexcept {
     madvise(memory.data() - skew, memory.size() + skew, MADV_POPULATE_WRITE);
 }
 
+void discard_pages(MutableBytes memory) noexcept {
+    const auto page = static_cast<size_t>(getpagesize());
+    const size_t head = std::min(-reinterpret_cast<uintptr_t>(memory.data()) % page, memory.size());
+    size_t whole = (memory.size() - head) / page * page;
+    // It fails for pages that are locked.
+    if (madvise(memory.data() + head, whole, MADV_DONTNEED) != 0) whole = 0;
+    std::memset(memory.data(), 0, head);
+    std::memset(memory.data() + head + whole, 0, memory.size() - head - whole);
+}
+
 int64_t process_id() noexcept {
     return getpid();
 }

@@ -114,12 +114,15 @@ class Runner:
     def _run(self, entry: Entry, port: int, connections: int) -> Figures:
         contender, job = entry.contender, entry.job
         options = urlencode([("compression", entry.compression), *contender.options])
+        # Not every contender can send settings.
+        asks_zstd = entry.compression == "zstd" and not job.inserts and "SETTINGS" not in job.sql
         env = {
             "BENCH_WORKLOAD": job.workload,
             "BENCH_HOST": HOST,
             "BENCH_PORT": str(port),
             "BENCH_COMPRESSION": entry.compression,
-            "BENCH_SQL": job.sql,
+            "BENCH_SQL": job.sql + (" SETTINGS network_compression_method = 'zstd'" if asks_zstd else ""),
+            "BENCH_CA_FILE": str(dict(contender.options).get("tls_ca_file", "")),
             "BENCH_COUNT": str(job.count),
             "BENCH_ARRAYS": str(self.workloads.arrays),
             "BENCH_URL": f"{contender.scheme}://{HOST}:{port}?{options}",

@@ -46,7 +46,7 @@ class Suites:
         clients = [self.ours, older, *self.rivals]
         names = [*(client.name for client in clients), FLOOR]
         times, memory = [], []
-        for label, workload, compression in self._cases((*BULK, "tiny"), ("none", "lz4")):
+        for label, workload, compression in self._cases((*BULK, "tiny"), tuple(CODEC_NAMES)):
             shares = {c: 1 if workload == "tiny" else c.share for c in clients}
             entries = {c.name: Entry(c, self._job(workload, shares[c]), compression) for c in clients}
             entries[FLOOR] = replace(entries[self.ours.name], route="floor")

@@ -20,7 +20,10 @@ func main() {
 }
 
 func connect() *ch.Client {
-	options := ch.Options{Address: job.Address, ReadTimeout: ch.NoTimeout}
+	options := ch.Options{Address: job.Address, ReadTimeout: ch.NoTimeout, TLS: job.TLS()}
+	if job.ZSTD {
+		options.Compression = ch.CompressionZSTD
+	}
 	if job.LZ4 {
 		options.Compression = ch.CompressionLZ4
 	}

@@ -22,6 +22,9 @@ func main() {
 
 func connect() driver.Conn {
 	options := clickhouse.Options{Addr: []string{job.Address}, MaxOpenConns: 1}
+	if job.ZSTD {
+		options.Compression = &clickhouse.Compression{Method: clickhouse.CompressionZSTD}
+	}
 	if job.LZ4 {
 		options.Compression = &clickhouse.Compression{Method: clickhouse.CompressionLZ4}
 	}

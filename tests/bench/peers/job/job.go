@@ -2,6 +2,8 @@
 package job
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"log"
 	"net"
@@ -14,6 +16,7 @@ import (
 var (
 	Address = net.JoinHostPort(os.Getenv("BENCH_HOST"), os.Getenv("BENCH_PORT"))
 	LZ4     = os.Getenv("BENCH_COMPRESSION") == "lz4"
+	ZSTD    = os.Getenv("BENCH_COMPRESSION") == "zstd"
 	SQL     = os.Getenv("BENCH_SQL")
 	Count   = Must(strconv.Atoi(os.Getenv("BENCH_COUNT")))
 )
@@ -27,6 +30,17 @@ func Run(workloads map[string]func() uint64) {
 		os.Exit(unsupported)
 	}
 	fmt.Println(work())
+}
+
+// TLS is nil unless the job is over TLS.
+func TLS() *tls.Config {
+	path := os.Getenv("BENCH_CA_FILE")
+	if path == "" {
+		return nil
+	}
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(Must(os.ReadFile(path)))
+	return &tls.Config{RootCAs: roots}
 }
 
 func Check(err error) {
