@@ -1,16 +1,16 @@
 #include "compress/lz4_decoder.hpp"
 
-#include "base/cpu.hpp"
-#include "compress/lz4_format.hpp"
+#include "compress/lz4_vectors.hpp"
 
 #include <lz4.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace chn {
 
-#ifdef CHN_AVX2
+#ifdef CHN_LZ4_VECTORS
 namespace {
 
 // Has the compiler work `value` out as written. Each sequence waits for the place of the one before it, and
@@ -29,7 +29,7 @@ public:
         : in_(block.data()), in_end_(in_ + block.size()), out_(to.data()), out_begin_(out_),
           out_end_(out_ + to.size()) {}
 
-    [[CHN_AVX2_INLINE]] bool decode() {
+    [[CHN_LZ4_INLINE]] bool decode() {
         const bool long_enough = in_left() > in_margin && out_left() > out_margin;
         in_limit_ = long_enough ? in_end_ - in_margin : in_;
         out_limit_ = long_enough ? out_end_ - out_margin : out_;
@@ -60,7 +60,7 @@ private:
 
     // `early`: a match could still point before the start.
     template <bool early>
-    [[CHN_AVX2_INLINE]] void take_common() {
+    [[CHN_LZ4_INLINE]] void take_common() {
         while (has_margin()) {
             if (early && static_cast<size_t>(out_ - out_begin_) >= lz4::farthest_match) return;
             if (at_run()) {
@@ -87,7 +87,7 @@ private:
 
     // A sequence whose token holds both lengths.
     template <bool early>
-    [[CHN_AVX2_INLINE]] bool take_short() {
+    [[CHN_LZ4_INLINE]] bool take_short() {
         const size_t token = settled<size_t>(in_[0]);
         const size_t literals = token >> 4;
         const size_t match = (token & 15) + lz4::shortest_match;
@@ -107,7 +107,7 @@ private:
 
     // Up to 32 literals and a match of up to 64, with no branch on whether a length is extended.
     template <bool early>
-    [[CHN_AVX2_INLINE]] bool take_medium() {
+    [[CHN_LZ4_INLINE]] bool take_medium() {
         const size_t token = settled<size_t>(in_[0]);
         const size_t more_literals = token >= lz4::extended << 4 ? 1 : 0;
         const size_t more_match = ((token & 15) + 1) >> 4;
@@ -121,8 +121,8 @@ private:
         if (match > 64 || !can_move<early>(to, distance, match)) [[unlikely]]
             return false;
         store_256(out_, load_256(from));
-        const __m256i first = load_256(to - distance);
-        const __m256i second = load_256(to - distance + 32);
+        const auto first = load_256(to - distance);
+        const auto second = load_256(to - distance + 32);
         store_256(to, first);
         store_256(to + 32, second);
         in_ = settled(settled(from + 2) + more_match) + literals;
@@ -133,7 +133,7 @@ private:
     // A 64-bit word with new low bytes, perhaps repeated: the offsets of arrays, some of them empty. Moving
     // it as a word lets the next step load it straight from the store buffer.
     template <bool early>
-    [[CHN_AVX2_INLINE]] bool take_word() {
+    [[CHN_LZ4_INLINE]] bool take_word() {
         const size_t token = settled<size_t>(in_[0]);
         const size_t literals = token >> 4;
         const size_t more_match = ((token & 15) + 1) >> 4;
@@ -146,7 +146,7 @@ private:
         const uint64_t high = UINT64_MAX << 8 * literals;
         const uint64_t word = (load<uint64_t>(out_ - distance) & high) | (load<uint64_t>(in_ + 1) & ~high);
         store(out_, word);
-        store_256(out_ + 8, _mm256_set1_epi64x(static_cast<int64_t>(word)));
+        store_256(out_ + 8, lz4::repeat_word(word));
         in_ = next + more_match;
         out_ += size;
         return true;
@@ -159,11 +159,12 @@ private:
 
     // Runs of low-byte sequences, and the one sequence that each carry puts between them.
     template <bool early>
-    [[CHN_AVX2_INLINE]] void take_runs() {
+    [[CHN_LZ4_INLINE]] void take_runs() {
         size_t previous = 1;
         do {
-            const __m256i high = _mm256_set1_epi64x(load<int64_t>(out_ - 8) & ~int64_t{0xFF});
-            const uint64_t fits = expand_8(in_, out_, high) | expand_8(in_ + 32, out_ + 64, high) << 32;
+            const auto high = lz4::repeat_word(load<uint64_t>(out_ - 8) & ~uint64_t{0xFF});
+            const uint64_t fits = lz4::expand_8(in_, out_, high) | lz4::expand_8(in_ + 32, out_ + 64, high)
+                                                                       << 32;
             if (fits == UINT64_MAX) {
                 in_ += 4 * longest_run;
                 out_ += 8 * longest_run;
@@ -177,19 +178,7 @@ private:
         } while (has_margin());
     }
 
-    // Decodes 32 bytes as if they were low-byte sequences. Returns a bit for each byte of those that are.
-    [[CHN_AVX2_INLINE]] static uint64_t expand_8(const uint8_t *from, uint8_t *to, __m256i high) {
-        const __m256i sequences = load_256(from);
-        const __m256i mask = _mm256_set1_epi32(static_cast<int>(lz4::low_byte_sequence_mask));
-        const __m256i low = _mm256_srli_epi32(_mm256_andnot_si256(mask, sequences), 8);
-        store_256(to, _mm256_or_si256(high, _mm256_cvtepu32_epi64(_mm256_castsi256_si128(low))));
-        store_256(to + 32, _mm256_or_si256(high, _mm256_cvtepu32_epi64(_mm256_extracti128_si256(low, 1))));
-        const __m256i fits =
-            _mm256_cmpeq_epi32(_mm256_and_si256(sequences, mask), _mm256_set1_epi32(lz4::low_byte_sequence));
-        return static_cast<uint32_t>(_mm256_movemask_epi8(fits));
-    }
-
-    [[CHN_AVX2_INLINE]] Step take_any() {
+    [[CHN_LZ4_INLINE]] Step take_any() {
         if (in_ == in_end_) return Step::malformed;
         const size_t token = *in_++;
         size_t literals = token >> 4;
@@ -221,7 +210,7 @@ private:
         return true;
     }
 
-    [[CHN_AVX2_INLINE]] void copy_literals(size_t count) {
+    [[CHN_LZ4_INLINE]] void copy_literals(size_t count) {
         if (count <= 64 && has_margin()) {
             store_256(out_, load_256(in_));
             store_256(out_ + 32, load_256(in_ + 32));
@@ -232,7 +221,7 @@ private:
         out_ += count;
     }
 
-    [[CHN_AVX2_INLINE]] void copy_match(size_t distance, size_t count) {
+    [[CHN_LZ4_INLINE]] void copy_match(size_t distance, size_t count) {
         const uint8_t *from = out_ - distance;
         size_t done = 0;
         // Whole vectors overshoot, so near the end of the block the last bytes go one by one.
@@ -243,8 +232,7 @@ private:
             for (; done < wide; done += 16) store_128(out_ + done, load_128(from + done));
         } else if (wide != 0) {
             const Repeat &repeat = repeats[distance];
-            const __m256i pattern = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load_128(from)),
-                                                        load_256(repeat.order.data()));
+            const auto pattern = lz4::pick_bytes(from, repeat.order.data());
             for (; done < wide; done += repeat.stride) store_256(out_ + done, pattern);
         }
         for (; done < count; done++) out_[done] = from[done];
@@ -274,7 +262,7 @@ private:
     uint8_t *out_limit_ = nullptr;
 };
 
-[[CHN_AVX2]] bool lz4_decode_avx2(Bytes block, MutableBytes to) {
+[[CHN_LZ4_VECTORS]] bool lz4_decode_by_vectors(Bytes block, MutableBytes to) {
     return Lz4Decoder(block, to).decode();
 }
 
@@ -282,8 +270,8 @@ private:
 #endif
 
 bool lz4_decode(Bytes block, MutableBytes to) {
-#ifdef CHN_AVX2
-    if (has_avx2()) return lz4_decode_avx2(block, to);
+#ifdef CHN_LZ4_VECTORS
+    if (lz4::has_vectors()) return lz4_decode_by_vectors(block, to);
 #endif
     return lz4_decode_portable(block, to);
 }

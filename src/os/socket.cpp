@@ -12,6 +12,8 @@ namespace chn {
 namespace {
 
 constexpr size_t most_gathered_pieces = 64;
+constexpr size_t shortest_awaited_run = size_t{96} << 10;
+constexpr size_t longest_awaited_run = size_t{256} << 10;
 constexpr int64_t longest_keep_alive_seconds = 32767; // the kernel's limit
 
 bool must_wait(int code) {
@@ -105,10 +107,20 @@ void Socket::allow_blocking() {
         fcntl(descriptor_->fd(), F_SETFL, 0);
 }
 
+// Each wake-up costs as much as copying tens of kilobytes. This is advice, so it may fail.
+void Socket::wake_at(size_t bytes) {
+    const int mark =
+        bytes < shortest_awaited_run ? 1 : static_cast<int>(std::min(bytes, longest_awaited_run));
+    if (std::exchange(wake_at_, mark) != mark)
+        setsockopt(descriptor_->fd(), SOL_SOCKET, SO_RCVLOWAT, &mark, sizeof mark);
+}
+
 Transport::Received Socket::receive(ReceiveSpace space) {
     const NextReceive how = std::exchange(next_receive_, NextReceive::immediate);
     if (how == NextReceive::skipped) return {};
     if (how == NextReceive::blocking && !can_block_) allow_blocking();
+    // The direct space is sure to be filled, so there is no need to wake for a small part of it.
+    if (how == NextReceive::blocking) wake_at(space.direct.size());
     const int flags = how == NextReceive::blocking ? 0 : MSG_DONTWAIT;
     std::array<iovec, 2> parts{
         {{space.direct.data(), space.direct.size()}, {space.staging.data(), space.staging.size()}}};
@@ -118,12 +130,14 @@ Transport::Received Socket::receive(ReceiveSpace space) {
     const ssize_t count = space.direct.empty()
                               ? recv(descriptor_->fd(), space.staging.data(), space.staging.size(), flags)
                               : recvmsg(descriptor_->fd(), &message, flags);
+    const int code = errno;
+    wake_at(count < 0 ? space.direct.size() : 0);
     if (count >= 0) {
         bytes_received_ += static_cast<size_t>(count);
         return {static_cast<size_t>(count), count == 0};
     }
-    if (must_wait(errno)) return {};
-    fail(CHN_ERR_NETWORK, "the connection was lost while receiving: ", system_error_text(errno));
+    if (must_wait(code)) return {};
+    fail(CHN_ERR_NETWORK, "the connection was lost while receiving: ", system_error_text(code));
 }
 
 size_t Socket::send(std::span<const Bytes> pieces) {
@@ -134,7 +148,10 @@ size_t Socket::send(std::span<const Bytes> pieces) {
     for (size_t i = 0; i < message.msg_iovlen; i++) {
         parts[i] = {const_cast<uint8_t *>(pieces[i].data()), pieces[i].size()};
     }
-    const ssize_t count = sendmsg(descriptor_->fd(), &message, MSG_NOSIGNAL | MSG_DONTWAIT);
+    constexpr int flags = MSG_NOSIGNAL | MSG_DONTWAIT;
+    const ssize_t count = pieces.size() == 1
+                              ? ::send(descriptor_->fd(), pieces[0].data(), pieces[0].size(), flags)
+                              : sendmsg(descriptor_->fd(), &message, flags);
     if (count >= 0) return static_cast<size_t>(count);
     if (must_wait(errno)) return 0;
     fail(CHN_ERR_NETWORK, "the connection was lost while sending: ", system_error_text(errno));

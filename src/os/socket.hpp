@@ -45,10 +45,12 @@ private:
     short poll_now(short events) const;
     void set_option(int level, int name, int value);
     void allow_blocking();
+    void wake_at(size_t bytes);
 
     ProcessStamp process_;
     DescriptorPtr descriptor_;
     uint64_t bytes_received_ = 0;
+    int wake_at_ = 1;
     NextReceive next_receive_ = NextReceive::immediate;
     bool can_block_ = false;
     bool reset_ = false;

@@ -103,6 +103,7 @@ uint64_t block_sum(const chn_block *block) {
 
 static uint64_t query(chn_conn *conn) {
     const char *sql = job_text("BENCH_SQL");
+    const int by_cells = strcmp(job_text("BENCH_WORKLOAD"), "cells") == 0;
     uint64_t sum = 0;
     for (size_t left = job_number("BENCH_COUNT"); left; left--) {
         chn_result *result = NULL;
@@ -111,7 +112,7 @@ static uint64_t query(chn_conn *conn) {
         while (check(chn_result_next_block(result, &block, &error)) == CHN_OK) {
             size_t bytes = chn_block_bytes(block);
             if (bytes > largest_block) largest_block = bytes;
-            sum += block_sum(block);
+            sum += by_cells ? cell_sum(block) : block_sum(block);
             chn_block_free(block);
         }
         chn_result_free(result);
@@ -125,6 +126,8 @@ static uint64_t run(const char *workload) {
     uint64_t (*work)(chn_conn *) = query;
     if (strcmp(workload, "insert") == 0) work = insert_arrays;
     if (strcmp(workload, "rows") == 0) work = insert_rows;
+    if (strcmp(workload, "hard_insert") == 0) work = insert_hard_types;
+    if (strcmp(workload, "small_inserts") == 0) work = insert_small;
     chn_conn *conn = NULL;
     check(chn_connect(job_text("BENCH_URL"), &conn, &error));
     uint64_t sum = work(conn);

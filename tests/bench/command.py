@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     provision.require("build")
     ours = build_ours(options.wrap)
-    compared = bool({"peers", "live"} & set(options.suites))
+    compared = bool({"peers", "live", "tls", "rows"} & set(options.suites))
     rivals = [*(build_go_peer(name) for name in options.peers if compared), *options.contender]
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 8192), most_files))

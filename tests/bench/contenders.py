@@ -42,7 +42,7 @@ def build_ours(wrapper: str) -> Contender:
     compiler = ["gcc", "-O3", "-Wall", "-Wextra", "-Werror", "-pthread"]
     for program in (MEASURE, WIRE, CLIENT):
         sources = sorted(SOURCES.glob(f"{program.name}*.c"))
-        run(*compiler, *sources, "-o", program, *(library if program == CLIENT else []))
+        run(*compiler, *sources, "-o", program, *{CLIENT: library, WIRE: ["-lssl"]}.get(program, []))
     return Contender("libchnative", (*shlex.split(wrapper), str(CLIENT)))
 
 
@@ -52,6 +52,14 @@ def build_go_peer(name: str) -> Contender:
     run("go", "build", "-trimpath", "-o", PROGRAMS / name, f"./{name}", cwd=module)
     [version] = re.findall(rf"/{name}(?:/v\d+)? (v\S+)", (module / "go.mod").read_text())
     return Contender(name, (str(PROGRAMS / name),), GO_PEERS[name], version)
+
+
+def build_rust_peer() -> Contender:
+    module = SOURCES / "peers" / "rust"
+    run("cargo", "build", "--quiet", "--locked", "--release", cwd=module, env=bindings.CARGO)
+    [version] = re.findall(r'name = "clickhouse"\nversion = "(.*)"', (module / "Cargo.lock").read_text())
+    program = Path(bindings.CARGO["CARGO_TARGET_DIR"]) / "release/clickhouse-peer"
+    return Contender("clickhouse crate", (str(program),), version=version, scheme="http")
 
 
 def build_bindings() -> list[Contender]:

@@ -6,24 +6,31 @@ from collections.abc import Sequence
 from bench.contenders import SOURCES, Contender
 from bench.report import ABSENT, number, table
 from bench.runner import Entry, Runner
+from bench.workloads import Job, Workloads
 from devtool import provision
 from devtool.builds import MAIN
 from devtool.shell import ROOT, say
 
 OURS, CONNECT, CORE, DRIVER = "chnative", "clickhouse-connect", "clickhouse-connect-core", "clickhouse-driver"
 REPEATS = 3
-# The share of a workload's rows that each is given, by the form of the data.
+# The share of a workload's rows that each is given, by the workload and the form of the data.
+ALL = (OURS, CONNECT, CORE, DRIVER)
 SHARES = {
     "arrow": {OURS: 0.1, CONNECT: 0.1, DRIVER: 0.005},
-    "rows": dict.fromkeys((OURS, CONNECT, CORE, DRIVER), 0.005),
+    "rows": dict.fromkeys(ALL, 0.3),
+    "pandas": dict.fromkeys((OURS, CONNECT, CORE), 0.3),
+    "tiny": dict.fromkeys(ALL, 0.2),
 }
 CASES = [
-    ("into a pyarrow table, plain", "mixed", "arrow", "none"),
-    ("into a pyarrow table, LZ4", "mixed", "arrow", "lz4"),
-    ("from a pyarrow table, plain", "insert", "arrow", "none"),
-    ("from a pyarrow table, LZ4", "insert", "arrow", "lz4"),
-    ("into a list of rows, plain", "mixed", "rows", "none"),
-    ("from a list of rows, plain", "insert", "rows", "none"),
+    ("mixed into pyarrow, plain", "mixed", "arrow", "none"),
+    ("mixed into pyarrow, LZ4", "mixed", "arrow", "lz4"),
+    ("mixed from pyarrow, plain", "insert", "arrow", "none"),
+    ("mixed from pyarrow, LZ4", "insert", "arrow", "lz4"),
+    ("ten columns to tuples", "mixed", "rows", "none"),
+    ("ten columns from tuples", "insert", "rows", "none"),
+    ("ten columns to pandas", "mixed", "pandas", "none"),
+    ("ten columns from pandas", "insert", "pandas", "none"),
+    ("`SELECT 1`, a million times", "tiny", "tiny", "none"),
 ]
 
 
@@ -37,7 +44,7 @@ def compare_python(runner: Runner, workloads: Sequence[str], compressions: Seque
             continue
         say(label)
         entries = {
-            name: Entry(_contender(name, form), runner.workloads.job(workload, share), compression)
+            name: Entry(_contender(name, form), _job(runner.workloads, workload, form, share), compression)
             for name, share in SHARES[form].items()
         }
         # In the place of a largest block, these contenders print the CPU microseconds of the job alone.
@@ -47,7 +54,13 @@ def compare_python(runner: Runner, workloads: Sequence[str], compressions: Seque
         cells = [number(cpu[name]) if name in cpu else ABSENT for name in (OURS, *peers)]
         rows.append([label, *cells, f"**{best / cpu[OURS]:.2f}**"])
     header = [OURS, *(f"{name} {pins[name]}" for name in peers), "best peer ÷ ours"]
-    return table(["CPU seconds a million rows of `mixed`", *header], rows)
+    return table(["CPU seconds a million rows", *header], rows)
+
+
+def _job(workloads: Workloads, workload: str, form: str, share: float) -> Job:
+    if form in ("arrow", "tiny"):
+        return workloads.job(workload, share)
+    return (workloads.insert_generated if workload == "insert" else workloads.read_generated)("ten", share)
 
 
 def _contender(name: str, form: str) -> Contender:

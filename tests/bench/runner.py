@@ -35,7 +35,7 @@ class Figures(NamedTuple):
 class Entry:
     """`route` is replay, tls (a replay behind a terminator) or live.
 
-    With floor or base64, that bare loop of wire.c stands in for the contender on the contender's recording.
+    With floor, ssl_floor or base64, that bare loop of wire.c stands in for the contender, on its recording.
     """
 
     contender: Contender
@@ -86,9 +86,13 @@ class Runner:
         port = stack.enter_context(recording.replay(WIRE, script))
         if bare:
             return lambda: _measure(entry.route, [str(WIRE), entry.route, str(script), str(port)], {})[1]
-        if entry.route == "tls":
+        if entry.route in ("tls", "ssl_floor"):
             front = TlsFront(port, folder)
             stack.enter_context(front)
+            if entry.route == "ssl_floor":
+                return lambda: _measure(
+                    entry.route, [str(WIRE), entry.route, str(script), str(front.port)], {}
+                )[1]
             secure = entry.contender.with_options(secure="true", tls_ca_file=front.certificate)
             entry, port = Entry(secure, entry.job, entry.compression), front.port
         return lambda: self._run(entry, port, entry.job.connections)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from bench.contenders import PEER_REVISION, Contender, build_bindings
 from bench.python_suite import compare_python
 from bench.report import ABSENT, megabytes, number, table
+from bench.row_suites import compare_rows, compare_structs
 from bench.runner import Entry, Figures, Runner
 from bench.workloads import Job, counting_job
 from devtool.shell import say
@@ -17,6 +18,8 @@ SUITES = (
     "memory",
     "tls",
     "shapes",
+    "rows",
+    "structs",
     "connections",
     "http",
     "linear",
@@ -135,13 +138,48 @@ class Suites:
 
     def tls(self) -> str:
         rows = []
-        for label, workload, compression in self._cases(("mixed", "insert"), ("none", "lz4")):
-            entry = Entry(self.ours, self._job(workload, PART / 4), compression)
-            plain, secure = self._measure(entry, replace(entry, route="tls"))
-            rows.append(
-                [label, f"{entry.job.rows:,}", *map(number, (plain.cpu, secure.cpu, secure.cpu / plain.cpu))]
+        for label, workload, compression in self._cases(("numbers", "mixed", "insert"), ("none", "lz4")):
+            plain = Entry(self.ours, self._job(workload, PART), compression)
+            secure = replace(plain, route="tls")
+            entries = {
+                "TCP": plain,
+                "OpenSSL": secure,
+                "mbedTLS": replace(
+                    secure, contender=self.ours.with_options(**{"chn.tls_library": "mbedtls"})
+                ),
+                "bare": replace(plain, route="ssl_floor"),
+                **{
+                    rival.name: replace(secure, contender=rival)
+                    for rival in self.rivals
+                    if rival.name == "ch-go"
+                },
+            }
+            cpu = {name: figures.cpu for name, figures in self.runner.compare(entries).items()}
+            times = (
+                number(cpu[name]) if name in cpu else ABSENT
+                for name in ("TCP", "OpenSSL", "mbedTLS", "bare", "ch-go")
             )
-        return table(["CPU seconds", "Rows", "TCP", "TLS", "Ratio"], rows)
+            ours = cpu["OpenSSL"]
+            lead = f"**{cpu['ch-go'] / ours:.2f}**" if "ch-go" in cpu else ABSENT
+            rows.append(
+                [
+                    label,
+                    f"{plain.job.rows:,}",
+                    *times,
+                    f"{ours / cpu['TCP']:.2f}",
+                    f"{ours / cpu['bare']:.2f}",
+                    lead,
+                ]
+            )
+        header = ["CPU seconds", "Rows", "TCP", "OpenSSL", "mbedTLS", "bare OpenSSL", "ch-go"]
+        return table([*header, "TLS ÷ TCP", "ours ÷ bare", "ch-go ÷ ours"], rows)
+
+    def rows(self) -> str:
+        peers = [rival for rival in self.rivals if rival.name == "clickhouse-go"]
+        return compare_rows(self.runner, self.ours, peers)
+
+    def structs(self) -> str:
+        return compare_structs(self.runner)
 
     def shapes(self) -> str:
         scaled = self.runner.workloads.scaled
@@ -155,6 +193,7 @@ class Suites:
             "one row a block": counting_job("number", "number", scaled(100_000), "max_block_size = 1"),
             "insert, from arrays": self._job("insert", PART),
             "insert, row by row": self._job("rows", PART),
+            "five columns of mixed, cell by cell": self.runner.workloads.cells_job(PART),
         }
         found = self.runner.compare({label: Entry(self.ours, job) for label, job in jobs.items()})
         rows = [
@@ -167,7 +206,7 @@ class Suites:
         tiny = self._job("tiny")
         rows = []
         [single] = self._measure(Entry(self.ours, replace(tiny, workload="idle", count=1)))
-        for count in (1, 100, 1000):
+        for count in (1, 200, 1000):
             say(f"{count} connections")
             job = replace(
                 tiny, workload="loop", count=max(1, 2 * tiny.count // max(count, 2)), connections=count

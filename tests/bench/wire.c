@@ -2,6 +2,7 @@
  *
  *   wire server SCRIPT DATA   prints a port, and answers every connection with the recorded bytes
  *   wire floor SCRIPT PORT    sends and receives as many bytes as the client did: the least a client can do
+ *   wire ssl_floor SCRIPT PORT   the same through SSL_write and SSL_read
  *   wire base64 SCRIPT PORT   the same, and passes what it receives through a plain base64 loop
  *
  * Each line of SCRIPT is a turn: the bytes that the client sends, and those that the server then sends. */
@@ -10,6 +11,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
+#include <openssl/ssl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
@@ -114,7 +116,15 @@ static uint32_t decode_base64(const unsigned char *text, size_t size) {
     return seen ^ decoded[size / 2];
 }
 
-static void converse(const char *port, int base64) {
+static SSL *start_tls(int fd) {
+    SSL *tls = SSL_new(SSL_CTX_new(TLS_client_method()));
+    if (!tls || !SSL_set_ciphersuites(tls, "TLS_AES_128_GCM_SHA256") || !SSL_set_fd(tls, fd) ||
+        SSL_connect(tls) != 1)
+        errx(1, "the TLS handshake failed");
+    return tls;
+}
+
+static void converse(const char *port, int base64, int secure) {
     static unsigned char incoming[READ_SIZE], outgoing[SEND_SIZE];
     const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     memset(sextets, 0xff, sizeof sextets);
@@ -126,15 +136,18 @@ static void converse(const char *port, int base64) {
     int fd = new_socket();
     struct sockaddr_in address = loopback((uint16_t)strtoul(port, NULL, 10));
     if (connect(fd, &address, sizeof address)) err(1, "connect");
+    SSL *tls = secure ? start_tls(fd) : NULL;
     uint32_t residue = 0;
     for (size_t turn = 0; turn < turn_count; turn++) {
         for (size_t left = turns[turn].client; left;) {
-            ssize_t sent = send(fd, outgoing, least(left, SEND_SIZE), 0);
+            size_t size = least(left, SEND_SIZE);
+            ssize_t sent = tls ? SSL_write(tls, outgoing, (int)size) : send(fd, outgoing, size, 0);
             if (sent <= 0) err(1, "send");
             left -= (size_t)sent;
         }
         for (size_t left = turns[turn].server; left;) {
-            ssize_t got = recv(fd, incoming, least(left, READ_SIZE), 0);
+            size_t size = least(left, READ_SIZE);
+            ssize_t got = tls ? SSL_read(tls, incoming, (int)size) : recv(fd, incoming, size, 0);
             if (got <= 0) err(1, "recv");
             if (base64) residue += decode_base64(incoming, (size_t)got);
             left -= (size_t)got;
@@ -150,6 +163,6 @@ int main(int argc, char **argv) {
     if (strcmp(argv[1], "server") == 0)
         serve(argv[3]);
     else
-        converse(argv[3], strcmp(argv[1], "base64") == 0);
+        converse(argv[3], strcmp(argv[1], "base64") == 0, strcmp(argv[1], "ssl_floor") == 0);
     return 0;
 }

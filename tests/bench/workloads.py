@@ -5,6 +5,7 @@ from array import array
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 from servers import Endpoint
 
@@ -58,6 +59,48 @@ MIXED_SUM = """
 """
 
 
+class Generated(NamedTuple):
+    """A table whose rows every contender can make from their number, for inserts as for reads."""
+
+    columns: str
+    values: str
+    summand: str
+    rows: int
+
+
+def _either(type_: str) -> str:
+    return f"if(number % 2, CAST(number, '{type_}'), CAST(concat('n', toString(number)), '{type_}'))"
+
+
+GENERATED = {
+    "events": Generated(
+        "id UInt64, name String, score Float64, tags Array(UInt32)",
+        "number, concat('event-', toString(number % 1000)), number / 8, [number % 7, 3]",
+        "id + length(name) + toUInt64(score) + arraySum(tags)",
+        4_000_000,
+    ),
+    "hard": Generated(
+        "v Variant(String, UInt64), d Dynamic, j JSON",
+        f"{_either('Variant(String, UInt64)')}, {_either('Dynamic')}, "
+        """concat('{"a":', toString(number), ',"b":{"c":"n', toString(number), '"}}')""",
+        "ifNull(v.UInt64, 0) + ifNull(length(v.String), 0) + ifNull(d.UInt64, 0) "
+        "+ ifNull(length(d.String), 0) + toUInt64(j.a.:Int64) + length(j.b.c.:String)",
+        1_000_000,
+    ),
+    "ten": Generated(
+        "id UInt64, n Int32, f Float64, s String, c LowCardinality(String), maybe Nullable(Int64), "
+        "t DateTime, p DateTime64(3), d Date, price Decimal(18, 2)",
+        "number, number % 1000, number / 8, concat('name-', toString(number)), toString(number % 200), "
+        "if(number % 11 = 0, NULL, number), 1700000000 + number, "
+        "fromUnixTimestamp64Milli(toInt64(1700000000000 + 7 * number)), 19000 + number % 365, "
+        "toDecimal64(number, 2) / 100",
+        "id + n + toUInt64(f) + length(s) + length(c) + ifNull(maybe, 0) + toUInt32(t) "
+        "+ toUInt32(toDateTime(p)) + toUInt16(d) + toUInt64(price)",
+        1_000_000,
+    ),
+}
+
+
 @dataclass(frozen=True)
 class Job:
     """`count` queries, or for an insert `count` blocks. `oracle` has the server work out the sum of one."""
@@ -89,6 +132,8 @@ class Workloads:
 
     def __init__(self, server: Endpoint, scale: float, arrays: Path) -> None:
         self.server, self.scale, self.arrays = server, scale, arrays
+        self._made: set[str] = set()
+        server.sql("CREATE TABLE totals (total UInt64) ENGINE = Memory")
 
     def scaled(self, size: float) -> int:
         return max(1, round(size * self.scale))
@@ -108,8 +153,51 @@ class Workloads:
         oracle = f"SELECT sum({MIXED_SUM}) FROM {self._block}"
         return Job(workload, "INSERT INTO sink VALUES", oracle, blocks * INSERT_BLOCK_ROWS, blocks)
 
+    def cells_job(self, share: float) -> Job:
+        rows = self.scaled(SIZES["mixed"] * share)
+        sql = f"SELECT id, time, country, url, score FROM {self._mixed} LIMIT {rows}"
+        return read_job(
+            "cells",
+            sql,
+            "id + toUInt32(time) + length(country) + length(url) + toUInt64(ifNull(score, 0))",
+            rows,
+        )
+
+    def read_generated(self, name: str, share: float = 1) -> Job:
+        table = self._generate(name)
+        rows = self.scaled(table.rows * share)
+        return read_job(name, f"SELECT * FROM {name} LIMIT {rows}", table.summand, rows)
+
+    def insert_generated(self, name: str, share: float = 1) -> Job:
+        blocks = max(1, self.scaled(GENERATED[name].rows * share) // INSERT_BLOCK_ROWS)
+        return self._insert_first_rows(f"{name}_insert", name, INSERT_BLOCK_ROWS, blocks)
+
+    def small_inserts(self) -> Job:
+        return self._insert_first_rows("small_inserts", "events", 10, self.scaled(1000))
+
+    def _insert_first_rows(self, workload: str, name: str, rows: int, count: int) -> Job:
+        oracle = f"SELECT sum({self._generate(name).summand}) FROM (SELECT * FROM {name} LIMIT {rows})"
+        return Job(workload, f"INSERT INTO {name}_sink VALUES", oracle, rows * count, count)
+
+    def _generate(self, name: str) -> Generated:
+        table = GENERATED[name]
+        if name not in self._made:
+            self._made.add(name)
+            rows = max(self.scaled(table.rows), INSERT_BLOCK_ROWS)
+            self.server.sql(f"CREATE TABLE {name} ({table.columns}) ENGINE = Memory")
+            self.server.sql(f"INSERT INTO {name} SELECT {table.values} FROM numbers({rows})")
+            self._make_sink(f"{name}_sink", table.columns, table.summand)
+        return table
+
+    def _make_sink(self, name: str, columns: str, summand: str) -> None:
+        self.server.sql(f"CREATE TABLE {name} ({columns}) ENGINE = Null")
+        self.server.sql(
+            f"CREATE MATERIALIZED VIEW {name}_adder TO totals AS SELECT toUInt64(sum({summand})) AS "
+            f"total FROM {name}"
+        )
+
     def take_inserted_sum(self) -> int:
-        """The sum of all that has reached `sink` since the last call."""
+        """The sum of all that has reached a sink since the last call."""
         total = int(self.server.sql("SELECT sum(total) FROM totals"))
         self.server.sql("TRUNCATE TABLE totals")
         return total
@@ -121,11 +209,7 @@ class Workloads:
     @functools.cached_property
     def _block(self) -> str:
         table = self._fill("block", INSERT_BLOCK_ROWS)
-        self.server.sql(f"CREATE TABLE sink ({MIXED_COLUMNS}) ENGINE = Null")
-        self.server.sql("CREATE TABLE totals (total UInt64) ENGINE = Memory")
-        self.server.sql(
-            f"CREATE MATERIALIZED VIEW adder TO totals AS SELECT sum({MIXED_SUM}) AS total FROM sink"
-        )
+        self._make_sink("sink", MIXED_COLUMNS, MIXED_SUM)
         self._write_arrays(table)
         return table
 

@@ -7,7 +7,7 @@
   test --full                   add --slow, --bindings, --newer, --asan, --tsan and --fuzz
   test --release                run what is too slow for CI: --aarch64, --debian, --soak and --coverage
   unit [FILTER]                 run the googletest cases, or those that match a filter such as 'Pool*'
-  lint [LINTER]...              run format, python, clang-tidy, go and bindings/NAME, or those named
+  lint [LINTER]...              run format, python, clang-tidy, peers and bindings/NAME, or those named
   fuzz [TARGET] [--seconds N]   run one fuzzer or all, under ASan and UBSan
   bench [OPTION]...             run the benchmark; see `tools/dev bench --help`
   freeze                        add new symbols and names to the ABI baseline; see docs/compatibility.md

@@ -55,8 +55,12 @@ def _clang_tidy() -> Iterator[Check]:
         yield Check(name, ["clang-tidy-19", "--quiet", analyser, name, "--", "-Iinclude"])
 
 
-def _go() -> Iterator[Check]:
-    yield Check("go vet", ["go", "vet", "./..."], cwd=ROOT / "tests" / "bench" / "peers")
+def _peers() -> Iterator[Check]:
+    provision.require("bindings")
+    peers = ROOT / "tests" / "bench" / "peers"
+    yield Check("go vet", ["go", "vet", "./..."], cwd=peers)
+    yield Check("rustfmt", ["cargo", "fmt", "--check"], cwd=peers / "rust")
+    yield Check("clippy", ["cargo", "clippy", "--locked", "--", "-Dwarnings"], bindings.CARGO, peers / "rust")
 
 
 def _binding(binding: bindings.Binding) -> Iterator[Check]:
@@ -67,6 +71,6 @@ LINTERS: dict[str, Callable[[], Iterator[Check]]] = {
     "format": _format,
     "python": _python,
     "clang-tidy": _clang_tidy,
-    "go": _go,
+    "peers": _peers,
     **{f"bindings/{name}": partial(_binding, binding) for name, binding in bindings.BINDINGS.items()},
 }

@@ -93,6 +93,14 @@ func main() {
 	ctx := context.Background()
 	conn := must(chnative.Connect(ctx, os.Getenv("BENCH_URL")))
 	defer conn.Close()
+	switch os.Getenv("BENCH_WORKLOAD") {
+	case "events":
+		fmt.Println(readEvents(ctx, conn))
+		return
+	case "events_insert":
+		fmt.Println(insertEvents(ctx, conn))
+		return
+	}
 	result := must(conn.Query(ctx, os.Getenv("BENCH_SQL")))
 	defer result.Close()
 	var sum uint64

@@ -17,6 +17,8 @@ var background = context.Background()
 func main() {
 	job.Run(map[string]func() uint64{
 		"numbers": numbers, "strings": strings, "mixed": mixed, "insert": insert, "tiny": tiny,
+		"events": readEvents, "events_insert": insertEvents, "small_inserts": smallInserts,
+		"hard": readHard, "hard_insert": insertHard,
 	})
 }
 

@@ -10,7 +10,8 @@ import sys
 import time
 from array import array
 from collections.abc import Callable
-from datetime import datetime, timezone
+from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,8 @@ from typing import Any, NamedTuple
 HOST, PORT, SQL = os.environ["BENCH_HOST"], int(os.environ["BENCH_PORT"]), os.environ["BENCH_SQL"]
 LZ4 = os.environ["BENCH_COMPRESSION"] == "lz4"
 COLUMNS = ["id", "time", "country", "url", "score", "tags", "attrs"]
+TEN_COLUMNS = ["id", "n", "f", "s", "c", "maybe", "t", "p", "d", "price"]
+EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
 
 class Client(NamedTuple):
@@ -25,6 +28,8 @@ class Client(NamedTuple):
     read_rows: Callable[[], Any]
     insert_arrow: Callable[[Any], Any]
     insert_rows: Callable[[Any], Any]
+    read_pandas: Callable[[], Any] = list
+    insert_pandas: Callable[[Any], Any] = len
 
 
 def ours() -> Client:
@@ -33,7 +38,9 @@ def ours() -> Client:
         lambda: sys.modules["pyarrow"].table(conn.query(SQL)),
         lambda: conn.query(SQL).fetchall(),
         lambda table: conn.insert("sink", table),
-        lambda rows: conn.insert("sink", rows),
+        lambda rows: conn.insert("ten_sink", rows),
+        lambda: conn.query(SQL).to_pandas(),
+        lambda frame: conn.insert("ten_sink", frame),
     )
 
 
@@ -50,7 +57,9 @@ def clickhouse_connect(codec: str = "python") -> Client:
         lambda: client.query_arrow(SQL, settings=settings, use_strings=True),
         lambda: client.query(SQL).result_rows,
         lambda table: client.insert_arrow("sink", table),
-        lambda rows: client.insert("sink", rows, column_names=COLUMNS),
+        lambda rows: client.insert("ten_sink", rows, column_names=TEN_COLUMNS),
+        lambda: client.query_df(SQL),
+        lambda frame: client.insert_df("ten_sink", frame),
     )
 
 
@@ -136,33 +145,73 @@ def sum_of_table(table: Any) -> int:
     return total
 
 
+def ten_columns(i: int) -> tuple[Any, ...]:
+    times = (
+        EPOCH + timedelta(seconds=1_700_000_000 + i),
+        EPOCH + timedelta(milliseconds=1_700_000_000_000 + 7 * i),
+    )
+    day = EPOCH.date() + timedelta(19_000 + i % 365)
+    return (
+        i,
+        i % 1000,
+        i / 8,
+        f"name-{i}",
+        str(i % 200),
+        i if i % 11 else None,
+        *times,
+        day,
+        Decimal(i).scaleb(-2),
+    )
+
+
 def sum_of_rows(rows: Any) -> int:
     total = 0
-    for key, moment, country, url, score, tags, attrs in rows:
-        seconds = moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
-        total += key + int(seconds) + int(score or 0) + sum(tags)
-        total += sum(map(len, [country, url, *attrs, *attrs.values()]))
+    for *numbers, name, category, maybe, moment, precise, day, price in rows:
+        total += sum(map(int, numbers)) + len(name) + len(category) + int(maybe or 0) + int(price)
+        total += sum(int(t.replace(tzinfo=t.tzinfo or timezone.utc).timestamp()) for t in (moment, precise))
+        total += date.toordinal(day) - EPOCH.toordinal()
     return total
 
 
+def make_data(form: str, count: int) -> Any:
+    if form == "arrow":
+        return make_table(count)
+    rows = list(map(ten_columns, range(50_000))) * count
+    if form == "rows":
+        return rows
+    return (
+        sys.modules["pandas"]
+        .DataFrame(rows, columns=TEN_COLUMNS)
+        .astype({"maybe": "Int64", "d": "datetime64[s]"})
+    )
+
+
+SUMS: dict[str, Callable[[Any], int]] = {
+    "arrow": sum_of_table,
+    "rows": sum_of_rows,
+    "pandas": lambda frame: sum_of_rows(frame.fillna({"maybe": 0}).itertuples(index=False)),
+    "tiny": lambda results: sum(rows[0][0] for rows in results),
+}
+
+
 def main(name: str, form: str) -> None:
-    as_arrow, count = form == "arrow", int(os.environ["BENCH_COUNT"])
-    if as_arrow:
-        importlib.import_module("pyarrow")
-    data = None
-    if SQL.startswith("INSERT"):
-        data = make_table(count) if as_arrow else list(zip(*block_columns(), strict=True)) * count
+    count = int(os.environ["BENCH_COUNT"])
+    for module in {"arrow": ["pyarrow"], "pandas": ["pandas"]}.get(form, []):
+        importlib.import_module(module)
+    data = make_data(form, count) if SQL.startswith("INSERT") else None
     client = CLIENTS[name]()
     gc.collect()
 
     start = time.process_time()
-    if data is None:
-        found = client.read_arrow() if as_arrow else client.read_rows()
+    if form == "tiny":
+        found = [client.read_rows() for _ in range(count)]
+    elif data is None:
+        found = getattr(client, f"read_{form}")()
     else:
-        (client.insert_arrow if as_arrow else client.insert_rows)(data)
+        getattr(client, f"insert_{form}")(data)
     spent = time.process_time() - start
 
-    total = len(data) if data is not None else sum_of_table(found) if as_arrow else sum_of_rows(found)
+    total = SUMS[form](found) if data is None else len(data)
     print(total % 2**64, round(spent * 1e6), flush=True)
     os._exit(0)  # Freeing it all would only make the benchmark longer.
 
