@@ -39,9 +39,11 @@ chn_status chn_cell_text(const chn_column *column, size_t row, const char **text
     return guard(error, [&] {
         if (size != nullptr) *size = 0;
         const char *&start = required(text, "text") = "";
-        const std::string *cell = cell_text(required(from_handle(column), "column"), row);
-        if (cell != nullptr) start = text_result(cell, size);
-        return cell != nullptr ? CHN_OK : CHN_NULL;
+        const std::string_view cell = cell_text(required(from_handle(column), "column"), row);
+        if (cell.data() == nullptr) return CHN_NULL;
+        start = cell.data();
+        if (size != nullptr) *size = cell.size();
+        return CHN_OK;
     });
 }
 

@@ -1,11 +1,10 @@
 // An HTTP response through all of its layers, received whole and in pieces: a success must be the same
 // success. The bits of the first byte say what was asked for, and the second is the size of the pieces. The
-// same bytes also go to what reads the greeting and SQL.
+// same bytes also go to what reads the greeting.
 
 #include "http/download.hpp"
 #include "http/greeting.hpp"
 #include "http/telemetry.hpp"
-#include "sql/statement.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -62,11 +61,6 @@ std::optional<std::string> receive(const Expected &expected, Bytes bytes, size_t
     return std::nullopt;
 }
 
-void scan_sql(std::string_view sql) {
-    if (const std::optional<InsertClauses> insert = find_open_insert(sql)) plain_names(insert->columns);
-    kind_of_statement(before_semicolon(without_clause(sql, find_format_clause(sql).text)));
-}
-
 } // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -78,7 +72,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const std::optional<std::string> pieces = receive(expected, bytes, size_t{1} + data[1]);
     if (whole && pieces && whole != pieces) std::abort();
 
-    scan_sql(as_text(bytes));
     try {
         read_greeting({}, bytes, newest_revision, small_limits());
     } catch (const Error &) {

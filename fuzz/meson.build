@@ -8,10 +8,12 @@ fuzz_targets = [
   'http',
   'lz4',
   'packets',
+  'sql',
   'ssh_key',
   'type_binary',
   'type_text',
   'url',
+  'values',
 ]
 
 foreach name : fuzz_targets

@@ -33,6 +33,20 @@ func listEncoder(goType reflect.Type, to *target) encoder {
 		pair := &target{form: tupleForm, children: to.children}
 		return func(t *tape, pairs reflect.Value) error { return t.putPairs(pairs, pair) }
 	}
+	if to.form == listForm && plainTypeNames[goType.Elem().Kind()] != "" {
+		// Numbers and strings hold nothing, so they need no look at their type or depth.
+		encode := to.element(0).encoderFor(goType.Elem())
+		return func(t *tape, list reflect.Value) error {
+			t.open(shape, true)
+			for i := range list.Len() {
+				if err := encode(t, list.Index(i)); err != nil {
+					return err
+				}
+			}
+			t.add(C.TAPE_CLOSE, 0)
+			return nil
+		}
+	}
 	return func(t *tape, list reflect.Value) error {
 		t.open(shape, to.form == listForm || to.form == tupleForm)
 		for i := range list.Len() {

@@ -10,6 +10,8 @@ import (
 	"iter"
 	"reflect"
 	"slices"
+	"sync/atomic"
+	"time"
 )
 
 // Select runs a query and ranges over its rows as Rows does. The arguments are those of Args.
@@ -140,9 +142,19 @@ func InsertSeq[T any](ctx context.Context, conn *Conn, table string, rows iter.S
 	defer insert.Close()
 	var row T
 	current := reflect.ValueOf(&row).Elem()
+	// Rows cross into C many at a time, but those of a slow source must not wait for company.
+	var hasWaited atomic.Bool
+	timer := time.AfterFunc(longestTapeWait, func() { hasWaited.Store(true) })
+	defer timer.Stop()
 	for row = range rows {
 		if err := insert.record(current); err != nil {
 			return err
+		}
+		if hasWaited.Load() {
+			hasWaited.Store(false)
+			timer.Reset(longestTapeWait)
+		} else if !insert.rows.builder.tapeIsFull() {
+			continue
 		}
 		if err := insert.play(); err != nil {
 			return err
@@ -151,8 +163,13 @@ func InsertSeq[T any](ctx context.Context, conn *Conn, table string, rows iter.S
 			return err
 		}
 	}
+	if err := insert.play(); err != nil {
+		return err
+	}
 	return insert.Finish()
 }
+
+const longestTapeWait = 50 * time.Millisecond
 
 type structInsert struct {
 	*Insert
@@ -208,7 +225,9 @@ func (s *structInsert) record(row reflect.Value) error {
 		return fmt.Errorf("row %d is nil", s.rows.builder.nextRow())
 	}
 	for column, index := range s.fields {
-		if index != nil {
+		if len(index) == 1 {
+			s.values[column] = row.Field(index[0])
+		} else if index != nil {
 			s.values[column] = row.FieldByIndex(index)
 		}
 	}

@@ -25,7 +25,10 @@ const deepestValue = 2000
 var errTooDeep = errors.New("the value is nested too deeply, or refers to itself")
 
 func (t *tape) add(call C.int32_t, value int64) {
-	t.steps = append(t.steps, C.tape_step{call: call, value: C.int64_t(value)})
+	// Filled in place: copying a step that was just made stalls the processor.
+	t.steps = append(t.steps, C.tape_step{})
+	step := &t.steps[len(t.steps)-1]
+	step.call, step.value = call, C.int64_t(value)
 }
 
 func (t *tape) addText(call C.int32_t, text string) {

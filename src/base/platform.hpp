@@ -18,6 +18,9 @@ void map_pages_now(MutableBytes memory) noexcept;
 // Zeroes memory from operator new by giving its pages back, so that they cost nothing until they are written.
 void discard_pages(MutableBytes memory) noexcept;
 
+// A steady clock that may be some milliseconds behind, and is cheap enough to read for every row.
+int64_t coarse_clock_ms() noexcept;
+
 int64_t process_id() noexcept;
 
 // A thread that the host's signals are never delivered to.

@@ -51,7 +51,7 @@ size_t Builder::byte_size() const {
     if (rows_ >= counted_.rows && rows_ < counted_.rows + counted_.added_children / visits_per_row &&
         counted_.rows != 0)
         return counted_.bytes + (rows_ - counted_.rows) * (counted_.bytes / counted_.rows);
-    counted_ = {rows_, 0, 0};
+    counted_ = {rows_, 0, 0, 0};
     for (const auto &slot : slots_) {
         counted_.bytes += slot->byte_size();
         if (!slot->children.empty()) counted_.added_children += slot->added_children();
@@ -63,9 +63,19 @@ bool Builder::is_due() const {
     // The server's own block size, a bound on memory, and a bound on how long a row waits to be sent.
     constexpr size_t most_rows = size_t{1} << 20;
     constexpr size_t most_bytes = size_t{16} << 20;
-    constexpr std::chrono::seconds longest_wait{1};
-    return rows() != 0 && (rows() >= most_rows || byte_size() >= most_bytes ||
-                           std::chrono::steady_clock::now() - emptied_at_ >= longest_wait);
+    constexpr int64_t longest_wait_ms = 1000;
+    constexpr size_t rows_between_counts = 64;
+    const size_t count = rows();
+    const int64_t now = coarse_clock_ms();
+    if (count == 0) return false;
+    if (count >= most_rows || now - emptied_at_ >= longest_wait_ms) return true;
+    // Counting the bytes costs more than a small row does, and a large one lets the clock move.
+    const bool is_counted = source_ == Source::rows && now == counted_.at &&
+                            count - counted_.rows < std::min(count / 16 + 1, rows_between_counts);
+    if (is_counted) return counted_.bytes >= most_bytes;
+    const size_t bytes = byte_size();
+    counted_.at = now;
+    return bytes >= most_bytes;
 }
 
 std::string Builder::place(size_t column) const {
@@ -165,7 +175,7 @@ void Builder::reset() noexcept {
     source_ = Source::none;
     rows_ = 0;
     counted_ = {};
-    emptied_at_ = std::chrono::steady_clock::now();
+    emptied_at_ = coarse_clock_ms();
 }
 
 } // namespace chn

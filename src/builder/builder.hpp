@@ -1,11 +1,10 @@
 #pragma once
 
 #include "base/error.hpp"
+#include "base/platform.hpp"
 #include "builder/buffers.hpp"
 #include "builder/rows.hpp"
 #include "columns/block.hpp"
-
-#include <chrono>
 
 namespace chn {
 
@@ -89,9 +88,10 @@ private:
         size_t rows = 0;
         size_t bytes = 0;
         size_t added_children = 0;
+        int64_t at = 0;
     };
     mutable Count counted_; // by the last byte_size()
-    std::chrono::steady_clock::time_point emptied_at_ = std::chrono::steady_clock::now();
+    int64_t emptied_at_ = coarse_clock_ms();
     MemoryPtr memory_ = std::make_shared<Memory>();
     ActiveStream stream_;
     std::vector<std::string> names_;

@@ -68,7 +68,7 @@ void RowWriter::enter_variant(Slot &variant, size_t child) {
 
 // Returns false for a Variant that lacks the type.
 bool RowWriter::enter_type(Slot &variant, const TypePtr &type) {
-    size_t child = variant.find_child(type->name());
+    size_t child = variant.find_type(*type);
     if (child == KeyIndex::absent) {
         if (!variant.is_dynamic()) return false;
         child = variant.add_dynamic_type(type);
@@ -255,7 +255,7 @@ void RowWriter::enter_path(std::string_view path) {
     }
     if (next_ != nullptr) fail(CHN_ERR_MISUSE, "the path before ", in_quotes(path), " has no value");
     Slot &object = *open_;
-    size_t child = object.find_child(path);
+    size_t child = object.find_path(path);
     object.paths_put++;
     if (child == KeyIndex::absent && has_room_for_path(object) && !is_skipped_path(*object.stored, path)) {
         child = object.add_dynamic_path(path);

@@ -57,6 +57,22 @@ size_t Slot::find_child(std::string_view child_name) const {
                       [this](size_t child) -> std::string_view { return children[child]->name; });
 }
 
+size_t Slot::find_type(const Type &child_type) const {
+    constexpr size_t few = 8;
+    for (size_t child = 0; child < std::min(children.size(), few); child++) {
+        if (children[child]->type.get() == &child_type) return child;
+    }
+    return find_child(child_type.name());
+}
+
+size_t Slot::find_path(std::string_view path) {
+    const size_t paths = children.size() - 1;
+    const size_t next = last_path + 1 < paths ? last_path + 1 : 0;
+    const size_t child = next < paths && children[next]->name == path ? next : find_child(path);
+    if (child != KeyIndex::absent) last_path = child;
+    return child;
+}
+
 size_t Slot::first_added_child() const {
     return stored->children.size();
 }

@@ -25,6 +25,9 @@ struct Slot {
 
     // A Variant's or a Dynamic's child by its type's name, or a JSON's by its path. KeyIndex::absent if none.
     size_t find_child(std::string_view child_name) const;
+    // The same, but quicker for one of a few types, and for paths that come in the same order in every row.
+    size_t find_type(const Type &child_type) const;
+    size_t find_path(std::string_view path);
     size_t add_dynamic_type(TypePtr child_type);
     size_t add_dynamic_path(std::string_view path);
 
@@ -126,6 +129,7 @@ struct Slot {
     bool shared_paths_untidy = false;
     bool shares_new_paths = false;
     size_t paths_put = 0;
+    size_t last_path = 0;
 
     size_t last_values_size = 0;
     size_t last_offsets_size = 0;

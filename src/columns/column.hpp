@@ -5,6 +5,7 @@
 #include "base/scan.hpp"
 #include "types/type.hpp"
 
+#include <memory_resource>
 #include <optional>
 #include <unordered_map>
 
@@ -23,7 +24,8 @@ using ContextPtr = std::shared_ptr<const ValueContext>;
 // The texts of a column's cells that have been lent out, by row.
 struct CellTexts {
     std::mutex mutex;
-    std::unordered_map<size_t, std::string> texts;
+    std::vector<std::string_view> by_row; // each ends before a NUL; null if it has not been asked for
+    std::pmr::monotonic_buffer_resource memory;
 };
 
 // The values of one column, in one of the layouts of block.h.

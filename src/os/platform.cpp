@@ -30,6 +30,12 @@ void discard_pages(MutableBytes memory) noexcept {
     std::memset(memory.data() + head + whole, 0, memory.size() - head - whole);
 }
 
+int64_t coarse_clock_ms() noexcept {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+}
+
 int64_t process_id() noexcept {
     return getpid();
 }

@@ -146,16 +146,15 @@ std::optional<Result> cell_as(chn_kind kind, const Column &column, size_t row) {
     const Cell cell = checked_cell(column, row);
     if (cell.column == nullptr) return std::nullopt;
     const Type &type = cell.column->stored_type();
-    const Type &wanted = *simple_type(kind);
     uint8_t bytes[sizeof(Result)];
     if (!stores_small_integers(type)) {
-        store_value(wanted, cell_value(*cell.column, cell.row), {}, bytes);
+        store_value(*simple_type(kind), cell_value(*cell.column, cell.row), {}, bytes);
         return load<Result>(bytes);
     }
     const int64_t bits = load_ticks(type, cell.column->value_at(cell.row).data());
     if (bits >= 0) return static_cast<Result>(bits);
-    store_number(wanted, stores_signed(type) ? Number::of(bits) : Number::of(static_cast<uint64_t>(bits)),
-                 bytes);
+    store_number(*simple_type(kind),
+                 stores_signed(type) ? Number::of(bits) : Number::of(static_cast<uint64_t>(bits)), bytes);
     return load<Result>(bytes);
 }
 
@@ -244,13 +243,23 @@ std::optional<CellTime> cell_time(const Column &column, size_t row, chn_unit uni
          counts_months(unit) ? "months" : "seconds");
 }
 
-const std::string *cell_text(const Column &column, size_t row) {
-    if (checked_cell(column, row).column == nullptr) return nullptr;
-    CellTexts &kept = column.cell_texts.get();
+std::string_view cell_text(const Column &column, size_t row) {
+    const Cell cell = checked_cell(column, row);
+    if (cell.column == nullptr) return {};
+    const bool is_string = cell.column->stored_type().kind == CHN_KIND_STRING;
+    // Rows of a LowCardinality share their key's string.
+    const Cell owner = is_string ? cell : Cell{&column, row};
+    CellTexts &kept = owner.column->cell_texts.get();
     const std::lock_guard lock(kept.mutex);
-    auto found = kept.texts.find(row);
-    if (found == kept.texts.end()) found = kept.texts.emplace(row, Formatter({}).cell(column, row)).first;
-    return &found->second;
+    kept.by_row.resize(owner.column->rows);
+    std::string_view &lent = kept.by_row[owner.row];
+    if (lent.data() != nullptr) return lent;
+    const auto keep = [&](std::string_view text) {
+        auto *copy = static_cast<char *>(kept.memory.allocate(text.size() + 1, 1));
+        copy[text.copy(copy, text.size())] = '\0';
+        return lent = {copy, text.size()};
+    };
+    return is_string ? keep(cell.column->string_at(cell.row)) : keep(Formatter({}).cell(column, row));
 }
 
 } // namespace chn

@@ -27,7 +27,7 @@ struct CellTime {
 };
 std::optional<CellTime> cell_time(const Column &column, size_t row, chn_unit unit);
 
-// Kept by the column. Null for a NULL.
-const std::string *cell_text(const Column &column, size_t row);
+// Kept by the column, with a NUL after it. Its data is null for a NULL.
+std::string_view cell_text(const Column &column, size_t row);
 
 } // namespace chn

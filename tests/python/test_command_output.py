@@ -129,7 +129,10 @@ def test_a_script_stops_at_its_first_error(chnative, db, url_of):
 
 
 def test_the_spellings_of_clickhouse_client(chnative, server, url_of):
-    sql = "SELECT queryID(), getSetting('max_threads'), getSetting('max_block_size'), {a:Array(String)}, {s:String}"
+    sql = (
+        "SELECT queryID(), getSetting('max_threads'), getSetting('max_block_size'), "
+        "{a:Array(String)}, {s:String}"
+    )
     flags = [
         "--query_id=mine",
         "--max_threads=5",

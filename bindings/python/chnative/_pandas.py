@@ -9,9 +9,9 @@ import pandas
 from chnative import _numpy
 from chnative._abi import Kind, lib
 from chnative._block import Block, Column, Reading
-from chnative._options import Options
 from chnative._calls import get_text
 from chnative._host import find_zone
+from chnative._options import Options
 from chnative._types import DATETIMES, ENUMS
 from chnative.errors import DataError
 

@@ -9,7 +9,9 @@ use std::any::type_name;
 pub(crate) use cell::Moment;
 pub use cell::{CellRef, OwnedCell};
 pub use rows::{BlockRows, Fields, Rows, check_tuple};
-pub(crate) use rows::{Cursor, only_row};
+#[cfg(feature = "tokio")]
+pub(crate) use rows::Cursor;
+pub(crate) use rows::only_row;
 pub use view::View;
 
 use crate::{Column, Error, Layout, Result, sys};

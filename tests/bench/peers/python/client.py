@@ -35,7 +35,7 @@ class Client(NamedTuple):
 def ours() -> Client:
     conn = importlib.import_module("chnative").connect(os.environ["BENCH_URL"])
     return Client(
-        lambda: sys.modules["pyarrow"].table(conn.query(SQL)),
+        lambda: conn.query(SQL).to_arrow(),
         lambda: conn.query(SQL).fetchall(),
         lambda table: conn.insert("sink", table),
         lambda rows: conn.insert("ten_sink", rows),
@@ -196,7 +196,8 @@ SUMS: dict[str, Callable[[Any], int]] = {
 
 def main(name: str, form: str) -> None:
     count = int(os.environ["BENCH_COUNT"])
-    for module in {"arrow": ["pyarrow"], "pandas": ["pandas"]}.get(form, []):
+    # pyarrow loads pandas when it is first used.
+    for module in ("pyarrow", "pandas") if form in ("arrow", "pandas") else ():
         importlib.import_module(module)
     data = make_data(form, count) if SQL.startswith("INSERT") else None
     client = CLIENTS[name]()
