@@ -1,85 +1,70 @@
 #include "os/ticker.hpp"
 
-#include "base/platform.hpp"
+#include "os/signals.hpp"
 
-#include <system_error>
+#include <pthread.h>
 #include <thread>
 
 namespace chn {
-
-struct Ticker::Entry {
-    std::mutex mutex;
-    std::function<void()> tick; // null once the ticker is gone
-
-    // Under lock_shared_state()
-    std::shared_ptr<Entry> self; // while it is in the list
-    Entry *next = nullptr;
-};
-
 namespace {
 
 constexpr std::chrono::milliseconds tick_period{200};
 
 // Under lock_shared_state(). They have no destructors, since the thread may outlive main().
-Ticker::Entry *first_ticker = nullptr;
+Ticker *first_ticker = nullptr;
+Ticker *next_to_tick = nullptr;
 bool ticker_thread_runs = false;
 uint32_t ticker_forks = 0;
 
-// Returns whether the ticker is still there.
-bool run_tick(Ticker::Entry &entry) {
-    const std::lock_guard lock(entry.mutex);
-    if (entry.tick) entry.tick();
-    return entry.tick != nullptr;
-}
+} // namespace
 
-void run_tickers() {
+void *Ticker::run_all(void * /*unused*/) {
     for (;;) {
         std::this_thread::sleep_for(tick_period);
         auto lock = lock_shared_state();
-        Ticker::Entry *entry = std::exchange(first_ticker, nullptr);
-        ticker_thread_runs = entry != nullptr;
-        if (!ticker_thread_runs) return;
-        while (entry != nullptr) {
+        ticker_thread_runs = first_ticker != nullptr;
+        if (!ticker_thread_runs) return nullptr;
+        for (next_to_tick = first_ticker; next_to_tick != nullptr; lock.lock()) {
+            Ticker &ticker = *std::exchange(next_to_tick, next_to_tick->next_);
+            // Nobody else takes it while the ticker is in the list.
+            const std::unique_lock running(ticker.running_, std::try_to_lock);
             lock.unlock();
-            const bool stays = run_tick(*entry);
-            lock.lock();
-            Ticker::Entry &done = *std::exchange(entry, entry->next);
-            if (stays) {
-                done.next = std::exchange(first_ticker, &done);
-            } else {
-                std::exchange(done.self, nullptr);
-            }
+            if (running) ticker.tick_();
         }
     }
 }
 
-} // namespace
-
-Ticker::Ticker(std::function<void()> tick) : entry_(std::make_shared<Entry>()) {
-    entry_->tick = std::move(tick);
+Ticker::Ticker(std::function<void()> tick) : tick_(std::move(tick)) {
     const auto lock = lock_shared_state();
-    // A forked child lacks the thread, and the entries are the parent's.
+    // A forked child lacks the thread, and the tickers are the parent's.
     if (ticker_forks != ProcessStamp::forks_so_far()) {
         ticker_forks = ProcessStamp::forks_so_far();
-        first_ticker = nullptr;
+        first_ticker = next_to_tick = nullptr;
         ticker_thread_runs = false;
     }
     if (!ticker_thread_runs) {
-        try {
-            start_thread(run_tickers).detach();
-        } catch (const std::system_error &) {
-            return;
-        }
+        // Unlike a std::thread, this holds no memory of the caller's heap after the last ticker has gone.
+        const SignalsBlocked blocked;
+        pthread_t thread{};
+        if (pthread_create(&thread, nullptr, run_all, nullptr) != 0) return;
+        pthread_detach(thread);
         ticker_thread_runs = true;
     }
-    entry_->self = entry_;
-    entry_->next = std::exchange(first_ticker, entry_.get());
+    link_ = &first_ticker;
+    next_ = std::exchange(first_ticker, this);
+    if (next_ != nullptr) next_->link_ = &next_;
 }
 
 Ticker::~Ticker() {
     if (process_.inherited()) return;
-    const std::lock_guard lock(entry_->mutex);
-    entry_->tick = nullptr;
+    {
+        const auto lock = lock_shared_state();
+        if (link_ == nullptr) return;
+        if (next_to_tick == this) next_to_tick = next_;
+        *link_ = next_;
+        if (next_ != nullptr) next_->link_ = link_;
+    }
+    const std::lock_guard finished(running_);
 }
 
 } // namespace chn

@@ -18,11 +18,15 @@ public:
     // Waits for a call that is running.
     ~Ticker();
 
-    struct Entry;
-
 private:
+    static void *run_all(void *unused);
+
+    std::function<void()> tick_;
     ProcessStamp process_;
-    std::shared_ptr<Entry> entry_;
+    std::mutex running_;
+    // Under lock_shared_state(). `link_` is the pointer that leads here, and null while it is in no list.
+    Ticker **link_ = nullptr;
+    Ticker *next_ = nullptr;
 };
 
 } // namespace chn

@@ -40,12 +40,20 @@ std::string variant_sql(const Column &column, size_t row) {
     return chosen.type->unwrapped().is(Family::string) ? cast(value, concat("Variant(", type, ')')) : value;
 }
 
-// A cast takes only some Unix times as text.
+// A cast takes only some Unix times as text, and one to a type with no zone keeps the zone that it is given.
 std::string instant_sql(const Type &type, const uint8_t *value) {
-    if (type.kind == CHN_KIND_DATETIME) return concat(load_ticks(type, value));
-    char text[max_literal_size];
-    const std::string_view in_utc(text, put_wall_clock(text, load_instant(type, value), type.scale));
-    return concat("toDateTime64('", in_utc, "', ", type.scale, ", 'UTC')");
+    const int64_t ticks = load_ticks(type, value);
+    if (type.kind == CHN_KIND_DATETIME) return concat(ticks);
+    const uint32_t digits = type.scale <= 3 ? 3 : type.scale <= 6 ? 6 : 9;
+    // At scales 7 and 8, the last years do not fit in nanoseconds.
+    if (digits == 9 && type.scale != 9)
+        return concat("toDecimal128(", ticks, ", ", type.scale, ") / 1", std::string(type.scale, '0'));
+    const std::string zeros(digits - type.scale, '0');
+    return concat("fromUnixTimestamp64",
+                  digits == 3   ? "Milli"
+                  : digits == 6 ? "Micro"
+                                : "Nano",
+                  "(toInt64(", ticks, ticks == 0 ? "" : zeros, "))");
 }
 
 } // namespace

@@ -31,7 +31,7 @@ def starve(compile_c):
     ["connect", "query", "server_error", "pool_and_loop", "insert", "arrow_export", "arrow_insert", "file"],
 )
 def test_native(starve, server, scenario):
-    starve(scenario, server.url(compression="lz4"))
+    starve(scenario, server.url(compression="lz4", arrow_lossless="true"))
 
 
 @pytest.mark.parametrize("scenario", ["query", "insert"])

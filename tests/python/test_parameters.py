@@ -9,7 +9,7 @@ import pytest
 from servers import Server
 from support import block_rows, chn
 from support.building import header_of
-from support.client import fails
+from support.client import fails, run
 from support.value_cases import DEFAULT, bound_query, cell_texts, insert_values, run_bound, typed
 
 ID = UUID("00112233-4455-6677-8899-aabbccddeeff")
@@ -303,3 +303,14 @@ def test_a_script_is_cut_at_its_own_semicolons():
         ("INSERT INTO t VALUES (';')", 7),
         ("SELECT 2", 8),
     ]
+
+
+@pytest.mark.parametrize(
+    "sql", ["?", "{p1:DateTime64(6)}", "{p1:DateTime64(7)}", "{p1:Nullable(DateTime64(9))}"]
+)
+@pytest.mark.parametrize("fraction", [1_000, 500_000_000])
+def test_a_time_with_no_zone_keeps_its_clock_in_an_expression(modern_server, url_of, sql, fraction):
+    query = chn.query_new(f"SELECT toHour({sql})")
+    query.param(None).put_time(-12 * 3600, chn.UNIT_SECOND, fraction, chn.NO_ZONE)
+    with chn.connect(url_of(modern_server)) as conn:
+        assert run(conn, query) == [(12,)]

@@ -12,7 +12,7 @@ namespace chn::test {
 
 using Texts = std::vector<std::string>;
 
-inline chnative::Error error_of(const std::function<void()> &body) {
+inline chnative::Error failure_of(const std::function<void()> &body) {
     try {
         body();
     } catch (const chnative::Error &error) {
@@ -23,7 +23,7 @@ inline chnative::Error error_of(const std::function<void()> &body) {
 
 // By the library, and not by the server.
 inline testing::AssertionResult is_refused(std::string_view cause, const std::function<void()> &body) {
-    const chnative::Error error = error_of(body);
+    const chnative::Error error = failure_of(body);
     const bool names_cause = std::string_view(error.what()).find(cause) != std::string_view::npos;
     return testing::AssertionResult(names_cause && error.server_code() == 0) << error.what();
 }

@@ -55,7 +55,7 @@ TEST(CppBinding, InsertsRowsAndBuffers) {
     chnative::Builder builder(rows.header());
     const std::map<std::string, std::vector<int>> map{{"k", {1, -2}}};
     builder.add_row(std::optional<int>(), map, std::pair(0.5, 2));
-    EXPECT_EQ(error_of([&] { builder.add_row(256, map, std::pair(0, 0)); }).status(), CHN_ERR_VALUE);
+    EXPECT_EQ(failure_of([&] { builder.add_row(256, map, std::pair(0, 0)); }).status(), CHN_ERR_VALUE);
     rows.write(builder.finish());
     rows.finish();
 
@@ -75,7 +75,7 @@ TEST(CppBinding, InsertsRowsAndBuffers) {
 TEST(CppBinding, RangesOverBlocksUntilAnException) {
     chnative::Connection conn(server_url());
     size_t rows = 0;
-    const chnative::Error error = error_of([&] {
+    const chnative::Error error = failure_of([&] {
         const char *sql = "SELECT throwIf(number = 500) FROM numbers(900) SETTINGS max_block_size = 10";
         for (const chnative::Block &block : conn.query(sql)) rows += block.rows();
     });
@@ -92,7 +92,7 @@ TEST(CppBinding, CancelsFromAnotherThread) {
     chnative::Result result =
         conn.query(chnative::Query("SELECT count() FROM system.numbers WHERE NOT sleep(0.1)"), cancel);
     const std::jthread canceller([cancel] { cancel.fire(); });
-    EXPECT_EQ(error_of([&] { result.next(); }).status(), CHN_ERR_CANCELLED);
+    EXPECT_EQ(failure_of([&] { result.next(); }).status(), CHN_ERR_CANCELLED);
 }
 
 TEST(CppBinding, KeepsABlockAfterItsConnectionAndPool) {

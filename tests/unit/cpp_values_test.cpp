@@ -138,7 +138,7 @@ TEST_P(CppOverBoth, StoresOrRefusesEachValueOfTheTable) {
             },
         };
         if (!row.stored) {
-            for (const auto &way : ways) EXPECT_EQ(error_of(way).status(), CHN_ERR_VALUE);
+            for (const auto &way : ways) EXPECT_EQ(failure_of(way).status(), CHN_ERR_VALUE);
             continue;
         }
         for (const auto &way : ways) way();

@@ -5,11 +5,12 @@
   test [PYTEST ARGUMENT]...     run the tests; with arguments, only the Python tests that they select
   test --bindings [NAME]...     run the tests of the bindings, or of python, rust or go
   test --full                   add --slow, --bindings, --newer, --asan, --tsan and --fuzz
-  test --release                run what is too slow for CI: --aarch64, --debian, --soak and --coverage
+  test --release                what is too slow for CI: --aarch64, --debian, --wheel, --soak and --coverage
   unit [FILTER]                 run the googletest cases, or those that match a filter such as 'Pool*'
   lint [LINTER]...              run format, python, clang-tidy, peers and bindings/NAME, or those named
   fuzz [TARGET] [--seconds N]   run one fuzzer or all, under ASan and UBSan
   bench [OPTION]...             run the benchmark; see `tools/dev bench --help`
+  wheel                         build a manylinux wheel, with its libraries inside, into build-wheel
   freeze                        add new symbols and names to the ABI baseline; see docs/compatibility.md
   reference                     rewrite docs/api and the table of docs/options.md from their sources
   rust-sys                      rewrite the declarations of the chnative-sys crate from the headers
@@ -27,7 +28,7 @@ import sys
 from collections.abc import Callable
 
 import servers.command
-from devtool import freeze, fuzz, lint, provision, reference, rust_sys, server_codes, testing
+from devtool import freeze, fuzz, lint, provision, reference, rust_sys, server_codes, testing, wheel
 from devtool.builds import MAIN
 from devtool.shell import ROOT, DevError, run
 from servers import NEWEST, Server
@@ -71,6 +72,7 @@ COMMANDS: dict[str, Callable[[list[str]], int]] = {
     "lint": lint.main,
     "fuzz": fuzz.main,
     "bench": bench,
+    "wheel": wheel.main,
     "freeze": freeze.main,
     "reference": reference.main,
     "rust-sys": rust_sys.main,

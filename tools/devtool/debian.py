@@ -22,34 +22,38 @@ USE = f"""
 
 
 def check_packages(tally: Tally, url: str) -> None:
-    if os.geteuid() != 0:
-        raise DevError("a clean root is entered with chroot, so this step needs root")
-    provision.require("release")
-    base = provision.cached("debian-root", _bootstrap)
     shutil.rmtree(OUTPUT, ignore_errors=True)
     OUTPUT.mkdir()
     with tempfile.TemporaryDirectory(dir=OUTPUT) as scratch:
-        builder, user = Path(scratch) / "builder", Path(scratch) / "user"
-        for root in (builder, user):
-            run("cp", "--archive", base, root)
+        builder, user = clean_root(Path(scratch) / "builder"), clean_root(Path(scratch) / "user")
         _build(builder)
         packages = sorted(OUTPUT.glob("*.deb"))
         run("cp", *packages, user)
-        run(*_inside(user, f"apt-get -qq update; {APT} install /*.deb gcc libc6-dev pkgconf"), capture=True)
+        run(*inside(user, f"apt-get -qq update; {APT} install /*.deb gcc libc6-dev pkgconf"), capture=True)
         checks = [
             Check("lintian", ["lintian", "--fail-on=error,warning", *OUTPUT.glob("*.changes")]),
             # PIE is the compiler's default, so it is not in the log. lintian checks for it.
             Check("hardening flags", ["blhc", "--bindnow", BUILD_LOG]),
-            Check("the sample and the command", [*_inside(user, USE), url]),
+            Check("the sample and the command", [*inside(user, USE), url]),
         ]
         tally.checks(checks)
+
+
+def clean_root(root: Path, packages: str = "") -> Path:
+    if os.geteuid() != 0:
+        raise DevError("a clean root is entered with chroot, so this step needs root")
+    provision.require("release")
+    run("cp", "--archive", provision.cached("debian-root", _bootstrap), root)
+    if packages:
+        run(*inside(root, f"apt-get -qq update; {APT} install {packages}"), capture=True)
+    return root
 
 
 def _bootstrap(folder: Path) -> None:
     run("debootstrap", "--variant=minbase", provision.SUITE, folder, capture=True)
 
 
-def _inside(root: Path, script: str) -> list[Word]:
+def inside(root: Path, script: str) -> list[Word]:
     path = "PATH=/usr/sbin:/usr/bin:/sbin:/bin"
     return ["chroot", root, "env", "--ignore-environment", path, "sh", "-ec", script, "sh"]
 
@@ -59,7 +63,7 @@ def _build(root: Path) -> None:
     source.mkdir(parents=True)
     run("cp", "--archive", "--parents", *project_files(), source)
     enter = "cd /packages/libchnative"
-    run(*_inside(root, f"{enter}; apt-get -qq update; {APT} build-dep ."), capture=True)
-    build = _inside(root, f"{enter}; dpkg-buildpackage --no-sign 2>&1")
+    run(*inside(root, f"{enter}; apt-get -qq update; {APT} build-dep ."), capture=True)
+    build = inside(root, f"{enter}; dpkg-buildpackage --no-sign 2>&1")
     BUILD_LOG.write_text(run("unshare", "--net", *build, capture=True))
     run("cp", *(path for path in source.parent.iterdir() if path.is_file()), OUTPUT)

@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable
 
-from devtool import aarch64, bindings, coverage, debian, fuzz, provision
+from devtool import aarch64, bindings, coverage, debian, fuzz, provision, wheel
 from devtool.builds import ASAN, ASAN_FLAGS, COVERAGE, MAIN, TSAN, UNIT_TESTS, Build, against
 from devtool.shell import CORES, ROOT, DevError, run
 from devtool.tally import Tally
@@ -126,6 +126,11 @@ def _debian(tally: Tally, addresses: Environment, _selection: list[str]) -> None
         debian.check_packages(tally, addresses["CHN_TEST_URL"])
 
 
+def _wheel(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
+    with tally.step("the manylinux wheel"):
+        wheel.check(tally, addresses["CHN_TEST_URL"])
+
+
 def _soak(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
     with tally.step("a long soak"):
         MAIN.install()
@@ -158,6 +163,7 @@ PARTS: dict[str, Part] = {
 RELEASE_PARTS: dict[str, Part] = {
     "--aarch64": _aarch64,
     "--debian": _debian,
+    "--wheel": _wheel,
     "--soak": _soak,
     "--coverage": _coverage,
 }

@@ -1,9 +1,11 @@
 """Blocks and their columns, which outlive the connection that they came from."""
 
 import ctypes
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from types import FrameType
 from typing import Any, NamedTuple
 
 from chnative import _arrow, _builder, _native
@@ -13,7 +15,7 @@ from chnative._display import SHOWN_ROWS, html_table
 from chnative._options import Options
 from chnative._rows import NamedRow, Row, dict_maker, named_row_class
 from chnative._session import Summary
-from chnative._types import Type, column_type
+from chnative._types import INTEGERS, Type, column_type
 
 # The first revision whose Native layout has all of a type's name.
 _PICKLED_LAYOUT = {"revision": 54452}
@@ -119,12 +121,7 @@ class InMemory(ABC):
         return to_arrow(self._parts())
 
     def __iter__(self) -> Iterator[Row]:
-        return self._rows()
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        from chnative._numpy import named_rows
-
-        return named_rows(self._rows(), self._parts()[0])
+        return self._parts()[0]._rows_for(sys._getframe(1), self._rows())
 
     def __len__(self) -> int:
         return sum(lib.chn_block_rows(part._handle) for part in self._parts())
@@ -164,6 +161,20 @@ class Block(InMemory):
             count = lib.chn_block_column_count(self._handle)
             self._columns = tuple(Column(self._handle, i, self._reading) for i in range(count))
         return self._columns
+
+    def _rows_for(self, caller: FrameType, rows: Iterator[Row]) -> Iterator[Row]:
+        """pandas.DataFrame() knows no protocol but iterating, so it gets rows of its own.
+
+        It takes names only from named tuples, and would make floats of integers that have a None among them.
+        """
+        if caller.f_globals.get("__name__") != "pandas.core.frame":
+            return rows
+        named, missing = named_row_class(tuple(self.names)), sys.modules["pandas"].NA
+        nulls = [missing if type_.plain.kind in INTEGERS else None for type_ in self._column_types()]
+        return (
+            named(null if value is None else value for value, null in zip(row, nulls, strict=True))
+            for row in rows
+        )
 
     def column(self, key: int | str) -> Column:
         """By position, or the first of a name."""

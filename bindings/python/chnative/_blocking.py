@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
@@ -44,7 +45,7 @@ class Result(ResultBase):
 
     def __iter__(self) -> Iterator[Row]:
         self._require_more()
-        return self._each_row()
+        return self._header._rows_for(sys._getframe(1), self._each_row())
 
     def dicts(self) -> Iterator[dict[str, Any]]:
         return map(dict_maker(self.names), self)
@@ -88,11 +89,6 @@ class Result(ResultBase):
     def close(self) -> None:
         """Cancels the query unless it has ended, and frees the connection for the next."""
         self._operation.close()
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        from chnative._numpy import named_rows
-
-        return named_rows(iter(self), self._header)
 
     def __arrow_c_schema__(self) -> object:
         return self._header.__arrow_c_schema__()

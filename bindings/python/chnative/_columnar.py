@@ -1,4 +1,4 @@
-"""Blocks as a pyarrow Table or a Polars DataFrame. What those lack a type for becomes text, by the library."""
+"""Blocks as a pyarrow Table or a Polars DataFrame. What those lack a type for becomes text."""
 
 from collections.abc import Callable, Sequence
 from itertools import chain

@@ -21,7 +21,7 @@ _TRUE_NAN = Typed("nan", "Float64")
 
 
 class Frame(ABC):
-    """Columns with types of their own are converted whole. Those of Python objects go as a row's values do."""
+    """Columns with types of their own are converted whole. Python objects go as a row's values do."""
 
     names: list[str]
     #: Whether its rows are all in memory, and so can be checked before any is sent.
@@ -85,7 +85,8 @@ class _Polars(Frame):
         return _table_blocks(self._frame[list(names)], header, first_row)
 
     def values(self, name: str) -> Iterable[Any]:
-        return iter(self._frame[name])
+        values: Iterable[Any] = self._frame[name]
+        return iter(values)
 
 
 class _Pandas(Frame):
@@ -122,7 +123,8 @@ class _Pandas(Frame):
                 _TRUE_NAN if isinstance(value, float) and math.isnan(value) else value
                 for value in series.tolist()
             )
-        return iter(series.to_numpy() if series.dtype == object else series)
+        values: Iterable[Any] = series.to_numpy() if series.dtype == object else series
+        return iter(values)
 
     def _has_true_nan(self, name: str) -> bool:
         """A dtype that has NA can hold a NaN that is not a missing value."""

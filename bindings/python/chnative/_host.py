@@ -153,7 +153,7 @@ _BY_BASE: list[tuple[Any, Adapter]] = [
     (float, float),
     (Decimal, Decimal),
     (datetime, _moment),
-    (date, lambda value: date.fromordinal(value.toordinal())),
+    (date, lambda day: Moment(day.toordinal() - _EPOCH.toordinal(), Unit.DAY, 0, _abi.NO_ZONE)),
     (timedelta, _duration),
     (time, _time_of_day),
     (UUID, lambda value: UUID(int=value.int)),
@@ -185,7 +185,7 @@ def _adapter_for(cls: type[Any]) -> Adapter:
     if issubclass(cls, tuple):
         return (
             (lambda value: Record(zip(cls._fields, value, strict=True))) if hasattr(cls, "_fields") else tuple
-        )  # type: ignore[attr-defined]
+        )
     if issubclass(cls, Collection):
         return list
     if hasattr(cls, "__index__"):

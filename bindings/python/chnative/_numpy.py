@@ -1,8 +1,7 @@
 """NumPy's arrays and scalars, both ways."""
 
 import operator
-import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from ctypes import c_void_p
 from typing import TYPE_CHECKING, Any
 
@@ -12,11 +11,11 @@ from chnative import _abi, _builder
 from chnative._abi import Kind, Layout, Unit, lib
 from chnative._calls import Function, Handle, call
 from chnative._host import Duration, Moment
-from chnative._rows import Row, named_row_class
+from chnative._rows import named_row_class
 from chnative._types import DATES, DATETIMES, DURATIONS, INTEGERS, Type, column_type
 
 if TYPE_CHECKING:
-    from chnative._block import Block, Column
+    from chnative._block import Column
 
 _PLAIN = {Kind.BOOL: "?", Kind.FLOAT32: "f4", Kind.FLOAT64: "f8"}
 _UNITS = {
@@ -89,17 +88,6 @@ def join(arrays: list[Any]) -> Any:
 def objects(columns: "list[Column]") -> Any:
     arrays = [numpy.fromiter(column, object, len(column)) for column in columns]
     return join(arrays)
-
-
-def named_rows(rows: Iterator[Row], header: "Block") -> Any:
-    """What pandas.DataFrame() gets from a result. It takes names only from rows, and would make floats of integers
-    that have a None among them."""
-    named, missing = named_row_class(tuple(header.names)), getattr(sys.modules.get("pandas"), "NA", None)
-    nulls = [missing if type_.plain.kind in INTEGERS else None for type_ in header._column_types()]
-    filled = (
-        (null if value is None else value for value, null in zip(row, nulls, strict=True)) for row in rows
-    )
-    return numpy.fromiter(map(named, filled), object)
 
 
 def _bytes(owner: object, size: int, accessor: Function, *arguments: int) -> Any:

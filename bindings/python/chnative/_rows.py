@@ -108,8 +108,8 @@ class Arranger:
 
     def __init__(self, names: Sequence[str], types: Sequence[Type], selects: bool) -> None:
         self._names, self._known, self._selects = names, set(names), selects
-        # An absent key is NULL, which a setting can make the DEFAULT. A Nullable's DEFAULT is NULL unless it has
-        # another.
+        # An absent key is NULL, which a setting can make the DEFAULT. A Nullable's DEFAULT is NULL unless
+        # it has another.
         self._fillers = {
             name: DEFAULT if type_.nullable else None for name, type_ in zip(names, types, strict=True)
         }

@@ -296,7 +296,7 @@ class Cursor:
         if self._result is None:
             raise ProgrammingError("there is no result to fetch from")
         try:
-            rows = self.connection._run(self._result._fetch(size))
+            rows = (self.connection._run if self._stream else run)(self._result._fetch(size))
             self._fetched += len(rows)
             if size is None or len(rows) < size:
                 self.rowcount = self._fetched

@@ -51,7 +51,7 @@ class NanoTimedelta(timedelta):
 
 
 class Tagged:
-    """A base of the values from a Variant, a Dynamic or a JSON whose class alone would not tell their type."""
+    """A base of the values from a Variant, a Dynamic or a JSON whose class does not tell their type."""
 
     __slots__ = ()
     clickhouse_type: ClassVar[str]

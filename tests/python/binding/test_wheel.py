@@ -63,7 +63,9 @@ def test_pip_install(repository, source, server, tmp_path):
 
     installed = {str(path.relative_to(site)) for path in site.rglob("*") if path.is_file()}
     package = {
-        f"chnative/{path.name}" for path in (ROOT / "bindings/python/chnative").iterdir() if path.is_file()
+        str(path.relative_to(ROOT / "bindings/python"))
+        for path in (ROOT / "bindings/python/chnative").rglob("*")
+        if path.is_file() and path.suffix != ".pyc"
     }
     assert {name for name in installed if ".dist-info/" not in name} == {
         *package,

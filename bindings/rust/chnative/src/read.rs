@@ -8,10 +8,10 @@ use std::any::type_name;
 
 pub(crate) use cell::Moment;
 pub use cell::{CellRef, OwnedCell};
-pub use rows::{BlockRows, Fields, Rows, check_tuple};
 #[cfg(feature = "tokio")]
 pub(crate) use rows::Cursor;
 pub(crate) use rows::only_row;
+pub use rows::{BlockRows, Fields, Rows, check_tuple};
 pub use view::View;
 
 use crate::{Column, Error, Layout, Result, sys};
@@ -37,7 +37,7 @@ pub trait FromCell<'a>: Sized {
 
     /// For `u8` alone, whose vectors also stand for binary data.
     #[doc(hidden)]
-    const FROM_BYTES: Option<fn(&[u8]) -> Vec<Self>> = None;
+    const FROM_BYTES: Option<FromBytes<Self>> = None;
 }
 
 /// The column that has the values, or `None` if each row has a type of its own or is NULL.
@@ -60,3 +60,5 @@ pub(crate) fn wrong_type<T>(column: Column<'_>) -> Error {
         format_args!("{} cannot be read as {}", column.type_name(), type_name::<T>()),
     )
 }
+
+type FromBytes<T> = fn(&[u8]) -> Vec<T>;

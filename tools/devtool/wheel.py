@@ -1,0 +1,55 @@
+"""`tools/dev wheel`: a manylinux wheel with its libraries inside, and its check in a clean root."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from devtool import debian, provision
+from devtool.shell import ROOT, run, say
+from devtool.tally import Check, Tally
+
+OUTPUT = ROOT / "build-wheel"
+USE = """
+    python3 -m zipfile -e /*.whl /site
+    PYTHONPATH=/site python3 -c 'if True:
+        import sys, chnative
+        conn = chnative.connect(sys.argv[1], compression="zstd")
+        assert conn.query("SELECT toDateTime(0, ?)", ["Asia/Seoul"]).fetchone()[0].hour == 9' "$1"
+"""
+
+
+def build() -> Path:
+    provision.require("build", "test", "wheel")
+    shutil.rmtree(OUTPUT, ignore_errors=True)
+    # auditwheel looks for patchelf on the path.
+    env = {"CC": "ccache gcc", "CXX": "ccache g++", "PATH": f"{os.environ['PATH']}:{provision.PYTHON.parent}"}
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["--quiet", "--no-deps", "--no-build-isolation", "-Csetup-args=-Doptimization=2"]
+        run(provision.PYTHON, "-m", "pip", "wheel", *flags, f"--wheel-dir={folder}", ROOT, env=env)
+        plain = Path(folder).glob("*.whl")
+        run(
+            provision.PYTHON,
+            "-m",
+            "auditwheel",
+            "repair",
+            f"--wheel-dir={OUTPUT}",
+            *plain,
+            env=env,
+            capture=True,
+        )
+    [wheel] = OUTPUT.glob("*.whl")
+    return wheel
+
+
+def main(_arguments: list[str]) -> int:
+    say(str(build()))
+    return 0
+
+
+def check(tally: Tally, url: str) -> None:
+    wheel = build()
+    with tempfile.TemporaryDirectory(dir=OUTPUT) as scratch:
+        root = debian.clean_root(Path(scratch) / "root", "python3 tzdata")
+        shutil.copy(wheel, root)
+        tally.checks([Check("the wheel", [*debian.inside(root, USE), url])])
