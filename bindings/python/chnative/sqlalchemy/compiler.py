@@ -58,7 +58,7 @@ class StatementCompiler(compiler.SQLCompiler):
         if array is None:
             if join.isouter or join.full:
                 self.settings["join_use_nulls"] = 1
-            return super().visit_join(join, asfrom, from_linter, **keywords)
+            return super().visit_join(join, asfrom, from_linter, **keywords)  # type: ignore[no-untyped-call]
         left = self.process(join.left, asfrom=True, from_linter=from_linter, **keywords)
         element = f"{self.process(array, **keywords)} AS {self.preparer.quote(join.right.name)}"
         return f"{left} {'LEFT ' if join.isouter else ''}ARRAY JOIN {element}"
@@ -77,7 +77,7 @@ class StatementCompiler(compiler.SQLCompiler):
     def _generate_prefixes(self, stmt: Any, prefixes: Any, **keywords: Any) -> Any:
         others = [prefix for prefix in prefixes if not isinstance(prefix[0], LimitBy)]
         is_placed = len(others) == len(prefixes) or stmt._has_row_limiting_clause
-        text = super()._generate_prefixes(stmt, others, **keywords)
+        text = super()._generate_prefixes(stmt, others, **keywords)  # type: ignore[no-untyped-call]
         return text if is_placed else f"{self._limits_by(stmt, **keywords)} {text}"
 
     def limit_clause(self, select: Any, **keywords: Any) -> str:
@@ -95,7 +95,7 @@ class StatementCompiler(compiler.SQLCompiler):
     def visit_compound_select(self, compound: Any, **keywords: Any) -> Any:  # type: ignore[override]
         # The server would apply these to the last SELECT alone.
         if not (compound._order_by_clauses or compound._has_row_limiting_clause):
-            return super().visit_compound_select(compound, **keywords)
+            return super().visit_compound_select(compound, **keywords)  # type: ignore[no-untyped-call]
         inner = self.process(compound.order_by(None).limit(None).offset(None), **keywords)
         self.stack.append(
             {
@@ -106,7 +106,7 @@ class StatementCompiler(compiler.SQLCompiler):
             }
         )
         keywords["include_table"] = False
-        tail = self.order_by_clause(compound, **keywords)
+        tail = self.order_by_clause(compound, **keywords)  # type: ignore[no-untyped-call]
         self.stack.pop()
         return f"SELECT * FROM ({inner}){tail}{self.limit_clause(compound, **keywords)}"
 
@@ -139,7 +139,7 @@ class StatementCompiler(compiler.SQLCompiler):
         return text.replace(f"UPDATE {table} SET", f"ALTER TABLE {table} UPDATE", 1)
 
     def visit_delete(self, delete_stmt: Any, *arguments: Any, **keywords: Any) -> str:
-        text: str = super().visit_delete(self._mutation(delete_stmt), *arguments, **keywords)
+        text: str = super().visit_delete(self._mutation(delete_stmt), *arguments, **keywords)  # type: ignore[no-untyped-call]
         table = self.preparer.format_table(delete_stmt.table)
         return text.replace(f"DELETE FROM {table}", f"ALTER TABLE {table} DELETE", 1)
 
