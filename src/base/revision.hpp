@@ -66,6 +66,8 @@ enum class Gate : uint32_t {
     http_handler_in_client_info = 54490,
     quantile_deterministic_skip_degree = 54491,
     string_offsets = 54492,
+    uniq_state_version_1 = 54493,
+    merge_state_version = 54494,
 };
 
 class Revision {
@@ -84,6 +86,6 @@ private:
 inline constexpr Revision oldest_revision{Gate::client_info};
 
 // The highest revision whose encodings are all handled, and confirmed by a real server.
-inline constexpr Revision newest_revision{Gate::string_offsets};
+inline constexpr Revision newest_revision{Gate::merge_state_version};
 
 } // namespace chn

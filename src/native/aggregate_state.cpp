@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "native/value_reader.hpp"
 #include "native/value_writer.hpp"
+#include "types/parameter.hpp"
 
 #include <algorithm>
 
@@ -25,21 +26,23 @@ private:
     Task<> copy(const StatePiece &piece) {
         using enum StatePiece::Form;
         switch (piece.form) {
-        case bytes: return copy_items(1, piece.width);
-        case varuint: return copy_counted(0);
-        case string: return copy_counted(1);
-        case value: return copy_value(piece.type);
-        case paths: return copy_paths(*piece.type);
+        case bytes: return copy_items(1, piece.number);
+        case set_n: return remember(piece, n_);
+        case set_m: return remember(piece, m_);
+        case repeated:
+        case up_to: return copy_repeated(piece);
         case optional: return copy_flagged(piece.inner, true);
         case nullable: return copy_flagged(piece.inner, false);
-        case repeated: return copy_repeated(piece.inner);
+        case tagged: return copy_tagged(piece.inner);
+        case tag_case: return copy_all(piece.inner);
+        case value: return copy_value(piece.type);
+        case paths: return copy_paths(*piece.type);
+        case field: return copy_field();
+        case column: return copy_column(*piece.type, n_);
         case string_slot: return copy_string_slot();
-        case bitmap: return copy_bitmap(piece.width);
-        case reservoir: return copy_reservoir(piece.width);
-        case samples: return copy_samples(piece.width);
-        case uniq_v1: break;
+        case timings: break;
         }
-        return copy_uniq_v1(piece.inner);
+        return copy_timings();
     }
 
     Task<> copy_items(uint64_t count, size_t width) {
@@ -48,21 +51,41 @@ private:
     }
 
     template <class T>
-    Task<T> copy_number() {
-        co_await copy_items(1, sizeof(T));
-        co_return load<T>(out_.data() + out_.size() - sizeof(T));
+    Task<uint64_t> copy_number() {
+        const T number = co_await reader_.in.fixed<T>();
+        reader_.budget.charge(sizeof(T));
+        out_.push(number);
+        co_return number;
     }
 
-    Task<uint64_t> copy_count() {
+    Task<uint64_t> copy_varuint() {
         const uint64_t count = co_await reader_.in.varuint();
         reader_.budget.charge(1);
         out_.push_varuint(count);
         co_return count;
     }
 
-    Task<> copy_counted(size_t width) {
-        const uint64_t count = co_await copy_count();
-        co_await copy_items(count, width);
+    static Task<uint64_t> known_count(uint64_t count) { co_return count; }
+
+    Task<uint64_t> copy_count(const StatePiece &piece) {
+        using enum StateCount;
+        switch (piece.count) {
+        case varuint: return copy_varuint();
+        case uint8: return copy_number<uint8_t>();
+        case uint16: return copy_number<uint16_t>();
+        case uint32: return copy_number<uint32_t>();
+        case uint64: return copy_number<uint64_t>();
+        case n: return known_count(n_);
+        case m: return known_count(m_);
+        case lesser: return known_count(std::min(n_, m_));
+        case fixed: break;
+        }
+        return known_count(piece.number);
+    }
+
+    Task<> remember(const StatePiece &piece, uint64_t &place) {
+        const uint64_t count = co_await copy_count(piece);
+        place = count;
     }
 
     // Only decoding tells where a value ends.
@@ -75,9 +98,9 @@ private:
     // Decoding the whole would sort its typed paths, and so change the state's bytes.
     Task<> copy_paths(const Type &json) {
         const std::vector<std::string> &typed = json.child_names;
-        const uint64_t count = co_await copy_count();
+        const uint64_t count = co_await copy_varuint();
         for (uint64_t i = 0; i < count; i++) {
-            const uint64_t size = co_await copy_count();
+            const uint64_t size = co_await copy_varuint();
             co_await copy_items(size, 1);
             const std::string_view path = as_text(out_.bytes().last(size));
             const auto found = std::lower_bound(typed.begin(), typed.end(), path);
@@ -89,60 +112,88 @@ private:
     }
 
     Task<> copy_flagged(const StateLayout &inner, bool present_when_set) {
-        const uint8_t flag = co_await copy_number<uint8_t>();
+        const uint64_t flag = co_await copy_number<uint8_t>();
         if ((flag != 0) == present_when_set) co_await copy_all(inner);
     }
 
-    Task<> copy_repeated(const StateLayout &inner) {
-        const uint64_t count = co_await copy_count();
+    Task<> copy_repeated(const StatePiece &piece) {
+        const uint64_t count = co_await copy_count(piece);
+        if (piece.form == StatePiece::Form::up_to && count > piece.number) co_return;
+        const StateLayout &inner = piece.inner;
         if (inner.size() == 1 && inner[0].form == StatePiece::Form::bytes) {
-            co_await copy_items(count, inner[0].width);
-        } else {
-            for (uint64_t i = 0; i < count; i++) co_await copy_all(inner);
+            co_await copy_items(count, inner[0].number);
+            co_return;
+        }
+        const size_t start = out_.size();
+        for (uint64_t i = 0; i < count; i++) {
+            co_await copy_all(inner);
+            // Items of no bytes, such as those of an empty -Resample, would let a count alone take any time.
+            if (out_.size() == start) break;
         }
     }
 
+    Task<> copy_tagged(const StateLayout &cases) {
+        const uint64_t tag = co_await copy_number<uint8_t>();
+        const auto found = std::ranges::find(cases, tag, &StatePiece::number);
+        if (found == cases.end()) {
+            fail(CHN_ERR_FORMAT, "a state has the form ", hex_byte(static_cast<uint8_t>(tag)),
+                 ", which is not known for its function; select CAST(column AS String) to keep the state");
+        }
+        co_await copy(*found);
+    }
+
+    Task<> copy_field() {
+        BinarySource source(reader_.in, reader_.limits);
+        FunctionParameter field;
+        co_await read_parameter(source, 0, field);
+        reader_.budget.charge(field.binary.size());
+        out_.append(as_bytes(field.binary));
+    }
+
+    Task<> copy_column(const Type &declared, uint64_t rows) {
+        const Type &type = declared.stored();
+        if (rows == 0) co_return;
+        if (type.layout == CHN_LAYOUT_STRING) {
+            for (uint64_t row = 0; row < rows; row++) {
+                const uint64_t size = co_await copy_varuint();
+                co_await copy_items(size, 1);
+            }
+        } else if (type.layout == CHN_LAYOUT_ARRAY) {
+            co_await copy_items(rows, sizeof(uint64_t));
+            rows = load<uint64_t>(out_.bytes().last(sizeof(uint64_t)).data());
+        } else if (type.layout != CHN_LAYOUT_TUPLE || type.children.empty()) {
+            const size_t width = type.layout == CHN_LAYOUT_FIXED ? type.width : 1;
+            co_await copy_items(rows, width);
+        }
+        for (const TypePtr &child : type.children) co_await copy_column(*child, rows);
+    }
+
     Task<> copy_string_slot() {
-        const int32_t size = co_await copy_number<int32_t>();
-        if (size > 0) co_await copy_items(static_cast<uint64_t>(size), 1);
+        const uint64_t size = co_await copy_number<uint32_t>();
+        if (size <= INT32_MAX) co_await copy_items(size, 1);
     }
 
-    Task<> copy_bitmap(size_t width) {
-        const uint8_t is_roaring = co_await copy_number<uint8_t>();
-        if (is_roaring > 1) fail(CHN_ERR_FORMAT, "a bitmap state is of the unknown kind ", is_roaring);
-        const size_t item_width = is_roaring != 0 ? 1 : width;
-        co_await copy_counted(item_width);
-    }
-
-    Task<> copy_reservoir(size_t width) {
-        const uint64_t capacity = co_await copy_number<uint64_t>();
-        const uint64_t total = co_await copy_number<uint64_t>();
-        co_await copy_counted(1);
-        const uint64_t count = std::min(capacity, total);
-        co_await copy_items(count, width);
-    }
-
-    Task<> copy_samples(size_t width) {
-        const uint64_t count = co_await copy_number<uint64_t>();
-        co_await copy_items(1, sizeof(uint64_t));
-        co_await copy_items(count, width);
-    }
-
-    Task<> copy_uniq_v1(const StateLayout &hashes) {
-        constexpr uint8_t has_sample = 1;
-        constexpr uint8_t sample_is_incomplete = 2;
-        const uint8_t flags = co_await copy_number<uint8_t>();
-        if (flags > sample_is_incomplete)
-            fail(CHN_ERR_FORMAT, "a uniq state has the flags ", hex_byte(flags));
-        co_await copy_all(hashes);
-        if (flags != has_sample) co_return;
-        co_await copy_items(1, 1);
-        co_await copy_counted(sizeof(uint64_t));
+    // The number of values; then every bucket, or if there are few values, the buckets that are not empty.
+    Task<> copy_timings() {
+        constexpr uint64_t buckets = 1024 + 1811;
+        constexpr uint64_t end_mark = 30000;
+        const uint64_t values = co_await copy_number<uint64_t>();
+        if (values > buckets / 2) {
+            co_await copy_items(buckets, sizeof(uint64_t));
+            co_return;
+        }
+        while (true) {
+            const uint64_t bucket = co_await copy_number<uint16_t>();
+            if (bucket == end_mark) co_return;
+            co_await copy_items(1, sizeof(uint64_t));
+        }
     }
 
     ValueReader &reader_;
     Buffer &out_;
     size_t depth_;
+    uint64_t n_ = 0;
+    uint64_t m_ = 0;
 };
 
 } // namespace

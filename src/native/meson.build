@@ -1,5 +1,7 @@
 sources = files(
+  'aggregate_functions.cpp',
   'aggregate_layout.cpp',
+  'aggregate_notation.cpp',
   'aggregate_state.cpp',
   'block_info.cpp',
   'block_reader.cpp',

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from servers import ENGINES, MODERN, NEWEST, OLDEST, Endpoint, standard_server
+from servers import ENGINES, LATEST, MODERN, NEWEST, OLDEST, Endpoint, standard_server
 from servers.certificates import Authority
 from servers.proxies import nginx, nginx_location
 
@@ -48,8 +48,14 @@ def engines():
 
 @pytest.fixture(scope="session")
 def server(engines):
-    """The newest engine."""
+    """The newest of the engines that most tests run on."""
     return engines(NEWEST)
+
+
+@pytest.fixture(scope="session")
+def latest_server(engines):
+    """For what no other engine has."""
+    return engines(LATEST)
 
 
 @pytest.fixture(scope="session")
@@ -81,6 +87,12 @@ def own_database(server):
 def db(server):
     """The newest server, with URLs and queries that lead to an empty database of this test's own."""
     with own_database(server) as endpoint:
+        yield endpoint
+
+
+@pytest.fixture
+def latest_db(latest_server):
+    with own_database(latest_server) as endpoint:
         yield endpoint
 
 

@@ -1,99 +1,16 @@
-"""States have no length on the wire, so each layout is checked against the server's own bytes."""
+"""Versions and text of states, and their refusal. test_aggregate_functions.py has each function's layout."""
 
 import pytest
 
-from servers import ServerError
 from support import ChnError, blocks, chn, column_values, query_rows, schema
 from support.client import fails
 from support.streams import one_column, read_blocks, write_blocks
 from support.text import result_text
 
-NUMBERS = ["UInt8", "Int16", "UInt32", "Int64", "Int128", "UInt256", "Float32", "Float64", "BFloat16", "Bool"]
-JSON = """concat('{"b":1,"q":3,"a":[{"x":1}],"y":"', toString(number), '"}')"""
-NEVER_NULL = [
-    *(f"CAST(number % 100 AS {name})" for name in NUMBERS),
-    "toDecimal32(number, 2)",
-    "toDecimal64(number, 2)",
-    "toDecimal128(number, 2)",
-    "toDecimal256(number, 2)",
-    "toDate(number)",
-    "toDate32(number)",
-    "toDateTime(number)",
-    "toDateTime64(number, 3)",
-    "CAST(number AS Time)",
-    "CAST(number AS Time64(3))",
-    "toIntervalDay(number)",
-    "CAST(number % 2 AS Enum8('a' = 0, 'b' = 1))",
-    "CAST(number % 2 AS Enum16('a' = 0, 'b' = 1))",
-    "toIPv4(number)",
-    "toIPv6(toIPv4(number))",
-    "reinterpretAsUUID(toString(number))",
-    "toString(number)",
-    "toFixedString(toString(number), 5)",
-    "toLowCardinality(toString(number))",
-    "toLowCardinality(toFixedString(toString(number), 5))",
-    "CAST(number AS SimpleAggregateFunction(sum, UInt64))",
-    "range(number % 3)",
-    "(number, toString(number))",
-    "map(toString(number), number)",
-    "CAST((number, 1) AS Point)",
-    "CAST([1, number] AS QBit(Float32, 2))",
-    "CAST(number AS Variant(UInt64, String))",
-    "CAST(number AS Dynamic)",
-    f"CAST({JSON} AS JSON(z UInt8, y String, k Array(UInt8), q Int8))",
-    f"[CAST({JSON} AS JSON(z UInt8, y String, k Array(UInt8), q Int8))]",
-    "initializeAggregation('sumState', number)",
-    "[(1, initializeAggregation('uniqState', number))]",
-]
-NULLABLE = [
-    f"if(number % 3 = 0, NULL, {argument})"
-    for argument in [
-        "toUInt16(number)",
-        "toDecimal32(number, 2)",
-        "toDateTime64(number, 3)",
-        "toIPv6(toIPv4(number))",
-        "toString(number)",
-        "toFixedString(toString(number), 5)",
-        "tuple(number)",
-        "([number % 5], [toUInt8(number)])",
-        f"CAST({JSON} AS JSON)",
-    ]
-]
-ARGUMENTS = [*NEVER_NULL, *NULLABLE, "toLowCardinality(nullIf(toString(number), '0'))"]
-CALLS = [
-    *(f"{name}State({{}})" for name in ["count", "sum", "avg", "min", "max", "any", "anyLast", "uniq"]),
-    *(f"{name}State({{}})" for name in ["uniqExact", "groupArray", "groupUniqArray", "groupBitmap"]),
-    *(f"{name}State({{}})" for name in ["quantile", "median", "quantileTDigest", "sumMap"]),
-    *(
-        f"{name}State({{}}, {second})"
-        for name in ["argMin", "uniq", "uniqExact", "quantileDeterministic"]
-        for second in ["number", "nullIf(number, 2)"]
-    ),
-    "argMaxState(number, {})",
-    "groupArrayState(3)({})",
-    "groupUniqArrayState(3)({})",
-    "medianDeterministicState({}, number)",
-    "quantilesState(0.1, 0.9)({})",
-    "quantilesTDigestState(0.1, 0.9)({})",
-    "quantilesDeterministicState(0.1, 0.9)({}, number)",
-    "sumMapState([number % 5], [{}])",
-    "sumMapState([{}], [toUInt8(number)])",
-    "sumMapState(([number % 5], [{}], [1]))",
-    "sumMapState(map(toString(number % 5), {}))",
-    "sumMapState(map({}, number))",
-]
 CONDITIONS = ["number % 7 > 1", "nullIf(number % 7 > 1, 5)"]
 # Groups of one row, a few and many, so that small and large forms of a state both occur.
 GROUPS = "FROM numbers(300) GROUP BY least(intDiv(number + 4, 5), 2) AS g ORDER BY g"
-NO_ROWS = "FROM numbers(0)"
 SETTINGS = {"allow_experimental_nullable_tuple_type": 1}
-
-
-def accepted(server, expression):
-    try:
-        return server.sql(f"SELECT length(CAST({expression} AS String)) FROM numbers(2)", **SETTINGS)
-    except ServerError:
-        return None
 
 
 def check_states(server, expressions, source=GROUPS):
@@ -109,16 +26,6 @@ def check_states(server, expressions, source=GROUPS):
                 assert text in ((state, state[:-1]) if "Deterministic" in expression else (state,)), (
                     expression
                 )
-
-
-@pytest.mark.parametrize("call", CALLS)
-def test_states_are_the_servers_bytes(modern_server, call):
-    conditional = call.replace("State", "IfState").removesuffix(")")
-    usable = [argument for argument in ARGUMENTS if accepted(modern_server, call.format(argument))]
-    assert usable
-    for form in (call, *(f"{conditional}, {condition})" for condition in CONDITIONS)):
-        for source in (GROUPS, NO_ROWS):
-            check_states(modern_server, [form.format(argument) for argument in usable], source)
 
 
 def test_count_with_no_argument(modern_server):
@@ -243,23 +150,78 @@ def test_states_of_the_oldest_server(old_server):
     assert row[0::2] == row[1::2]
 
 
-def test_an_unknown_function_is_named_with_a_way_out(server):
-    with chn.connect(server.url()) as conn, pytest.raises(ChnError) as caught:
-        query_rows(conn, "SELECT topKState(number) AS top FROM numbers(3)")
+@pytest.mark.parametrize(
+    "function",
+    [
+        "nextYear, UInt8",
+        "nextYearIf, UInt8, UInt8",
+        "2, uniq, UInt8",
+        "1, sum, UInt8",
+        "sum",
+        "sumIf",
+        "sumArray, UInt8",
+        "sumMerge, UInt8",
+        "sumTuple, Tuple()",
+        "corrTuple, Tuple(UInt8), Tuple(UInt8, UInt8)",
+        "sumResample(0, 5, 0), UInt8, UInt8",
+        "sumResample(0, 99999999999, 1), UInt8, UInt8",
+        "uniqCombined(99), UInt8",
+        "groupFormat('CSV'), Dynamic",
+        "sum" + "OrNull" * 5000 + ", UInt8",
+    ],
+    ids=lambda function: function[:40],
+)
+def test_an_unknown_layout_is_named_with_a_way_out(function):
+    with pytest.raises(ChnError) as caught:
+        read_blocks(one_column(f"AggregateFunction({function})", 1, bytes(32)))
     assert caught.value.status == chn.ERR_UNSUPPORTED
-    for word in ("'top'", "topK", "finalizeAggregation"):
+    for word in ("'c'", function[:3], "CAST(column AS String)", "finalizeAggregation"):
         assert word in caught.value.message
 
 
-UNIQ_HASHES = b"\0\2" + bytes(8)
+def test_the_way_out_keeps_the_state(db):
+    db.sql("CREATE TABLE t (s AggregateFunction(groupFormat('CSV'), Dynamic)) ENGINE = Memory")
+    db.sql("INSERT INTO t SELECT groupFormatState('CSV')(number::Dynamic) FROM numbers(2)")
+    db.sql("CREATE TABLE saved (s String) ENGINE = Memory")
+    with chn.connect(db.url()) as conn:
+        [block] = blocks(conn.query("SELECT CAST(s AS String) AS s FROM t"))
+        with conn.insert("saved", None, 0) as insert:
+            insert.write(block)
+            insert.finish()
+    db.sql("INSERT INTO t SELECT s FROM saved")
+    assert db.sql("SELECT finalizeAggregation(s) FROM t").split() == [r"0\n1\n"] * 2
+
+
+def test_a_count_of_empty_states_takes_no_time():
+    data = one_column(
+        "AggregateFunction(sumResampleForEach(0, 0, 1), Array(UInt8), Array(UInt8))", 1, b"\xff" * 8
+    )
+    assert write_blocks(read_blocks(data)) == data
 
 
 @pytest.mark.parametrize(
-    "state", [b"\0" + UNIQ_HASHES, b"\1" + UNIQ_HASHES + b"\0\1" + bytes(8), b"\2" + UNIQ_HASHES]
+    ("call", "gate"),
+    [
+        ("uniqState(number)", 54493),
+        ("uniqIfState(number, number > 1)", 54493),
+        ("uniqForEachState([number])", 54493),
+        ("uniqMergeIfState(initializeAggregation('uniqState', number), number > 1)", 54494),
+    ],
 )
-def test_version_1_of_uniq_as_the_specification_lays_it_out(state):
-    """No test server writes it."""
-    data = one_column("AggregateFunction(1, uniq, UInt64)", 2, state * 2)
-    assert write_blocks(read_blocks(data)) == data
-    with pytest.raises(ChnError, match="has the flags 0x03"):
-        read_blocks(one_column("AggregateFunction(1, uniq, UInt64)", 1, b"\3" + state[1:]))
+def test_version_1_of_uniq_on_each_side_of_its_gate(latest_db, call, gate):
+    latest_db.sql(f"CREATE TABLE source ENGINE = Memory AS SELECT {call} AS s FROM numbers(200000)")
+    latest_db.sql("CREATE TABLE copy AS source")
+    for revision in (gate - 1, gate):
+        with chn.connect(latest_db.url(max_revision=revision)) as conn:
+            [block] = blocks(conn.query("SELECT s FROM source"))
+            assert schema(block)[0][1].startswith("AggregateFunction(1, ") == (revision == gate)
+            with conn.insert("copy", None, 0) as insert:
+                insert.write(block)
+                insert.finish()
+    final = "SELECT finalizeAggregation(s) FROM {}"
+    assert latest_db.sql(final.format("copy")).split() == [latest_db.sql(final.format("source"))] * 2
+
+
+def test_a_state_of_an_unknown_form_is_refused():
+    with pytest.raises(ChnError, match="has the form 0x03"):
+        read_blocks(one_column("AggregateFunction(1, uniq, UInt64)", 1, b"\3\0\0"))

@@ -29,7 +29,12 @@ def test_the_default_is_the_highest_that_both_ends_have(any_server):
     own = OWN_REVISIONS[any_server.engine]
     assert conn.server_number(chn.SERVER_REVISION) == own
     assert conn.server_number(chn.SERVER_NEGOTIATED_REVISION) == own
-    assert OWN_REVISIONS[NEWEST] == LAST
+
+
+def test_a_newer_server_speaks_the_highest_revision(latest_server):
+    conn = chn.connect(latest_server.url())
+    assert conn.server_number(chn.SERVER_REVISION) > LAST
+    assert conn.server_number(chn.SERVER_NEGOTIATED_REVISION) == LAST
 
 
 @pytest.mark.parametrize("revision", [FIRST - 1, LAST + 1])

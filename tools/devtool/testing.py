@@ -138,6 +138,13 @@ def _soak(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
         _pytest(tally, MAIN, env, "--dist=load", "-rP", "tests/python/test_soak.py")
 
 
+def _states(tally: Tally, addresses: Environment, selection: list[str]) -> None:
+    with tally.step("every aggregate state"):
+        MAIN.install()
+        env = addresses | {"CHN_ALL_STATES": "1"}
+        _pytest(tally, MAIN, env, "--dist=load", "tests/python/test_aggregate_functions.py", *selection)
+
+
 def _coverage(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
     with tally.step("line coverage"):
         COVERAGE.compile("all", UNIT_TESTS)
@@ -165,6 +172,7 @@ RELEASE_PARTS: dict[str, Part] = {
     "--debian": _debian,
     "--wheel": _wheel,
     "--soak": _soak,
+    "--states": _states,
     "--coverage": _coverage,
 }
 

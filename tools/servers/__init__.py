@@ -2,13 +2,14 @@
 
 from servers.child import Child, free_ports
 from servers.endpoint import Endpoint, ServerError
-from servers.engines import ENGINES, MODERN, NEWEST, OLDEST
+from servers.engines import ENGINES, LATEST, MODERN, NEWEST, OLDEST
 from servers.server import CLUSTER_SECRET, PASSWORDS, SERVER_ZONE, SESSION_ZONE, Server, cluster
 from servers.standard import standard_server, standard_servers
 
 __all__ = [
     "CLUSTER_SECRET",
     "ENGINES",
+    "LATEST",
     "MODERN",
     "NEWEST",
     "OLDEST",

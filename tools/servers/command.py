@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 from servers import standard
-from servers.engines import ENGINES, NEWEST
+from servers.engines import ENGINES, LATEST, NEWEST
 from servers.server import CHUNKED_MODES, Server
 
 
@@ -20,7 +20,7 @@ def main(arguments: list[str]) -> int:
     actions.add_parser("stop", help="end the kept servers")
     actions.add_parser("status", help="show the URLs of the kept servers")
     single = actions.add_parser("run", help="run one server until Ctrl-C, or while a command runs")
-    single.add_argument("--engine", choices=ENGINES, default=NEWEST)
+    single.add_argument("--engine", choices=(*ENGINES, LATEST), default=NEWEST)
     for direction in ("--send", "--recv"):
         single.add_argument(direction, choices=CHUNKED_MODES, default="notchunked_optional")
     single.add_argument("--config", default="", metavar="XML", help="added to config.xml")

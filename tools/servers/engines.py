@@ -9,9 +9,12 @@ from devtool.shell import DevError, Word
 OLDEST = "18.16"
 NEWEST = "26.9"
 # chDB is ClickHouse's own embedded build.
-WHEELS = {"26.7": "chdb-core==26.7.3", "26.9": "chdb-core==26.9.0"}
-MODERN = tuple(WHEELS)
+WHEELS = {"26.7": "chdb-core==26.7.3", "26.9": "chdb-core==26.9.0", "26.11": "chdb-core==26.11.1"}
+MODERN = ("26.7", "26.9")
+# The engines that most tests run on.
 ENGINES = (OLDEST, *MODERN)
+# Started only by the tests of what it alone has.
+LATEST = "26.11"
 
 
 def launch_command(engine: str) -> tuple[list[Word], dict[str, str]]:
@@ -20,7 +23,7 @@ def launch_command(engine: str) -> tuple[list[Word], dict[str, str]]:
         script = Path(__file__).with_name("embedded.py")
         return [sys.executable, "-I", "-S", script, provision.unpack_wheel(WHEELS[engine])], {}
     if engine != OLDEST:
-        raise DevError(f"there is no engine {engine}; choose from {', '.join(ENGINES)}")
+        raise DevError(f"there is no engine {engine}; choose from {', '.join((OLDEST, *WHEELS))}")
     try:
         home = provision.unpack_debian("clickhouse-server=18.16.1*", "clickhouse-common=18.16.1*")
     except DevError as error:

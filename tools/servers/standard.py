@@ -27,7 +27,7 @@ def standard_server(engine: str) -> Iterator[Endpoint]:
     if all(urls):
         tcp_port, http_port = (urlsplit(url).port or 0 for url in urls)
         yield Endpoint(engine, tcp_port, http_port)
-    elif kept := kept_servers():
+    elif engine in (kept := kept_servers()):
         yield kept[engine]
     else:
         with Server(engine) as server:
