@@ -20,6 +20,7 @@ shared_module(
   dependencies: [chnative_dep, python_headers.partial_dependency(compile_args: true, includes: true).as_system()],
   install: true,
   install_dir: package_parent / 'chnative',
-  install_rpath: get_option('wheel') ? '$ORIGIN' : '$ORIGIN/../..',
+  # Not install_rpath, which a meson before 1.6 does not pass on to a wheel.
+  link_args: '-Wl,-rpath,' + (get_option('wheel') ? '$ORIGIN' : '$ORIGIN/../..'),
 )
 install_subdir('chnative', install_dir: package_parent, exclude_directories: ['__pycache__', 'sqlalchemy/__pycache__'])

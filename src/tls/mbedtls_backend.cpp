@@ -202,7 +202,9 @@ private:
             (flags & (MBEDTLS_X509_BADCERT_KEY_USAGE | MBEDTLS_X509_BADCERT_EXT_KEY_USAGE)) != 0;
         if (code == MBEDTLS_ERR_X509_CERT_VERIFY_FAILED || misused)
             fail_server_certificate(peer_, faults_in(flags));
-        if (code == MBEDTLS_ERR_X509_INVALID_EXTENSIONS + MBEDTLS_ERR_ASN1_UNEXPECTED_TAG) {
+        // From version 4, an error has its lower layer's code alone.
+        const int in_extensions = MBEDTLS_VERSION_MAJOR < 4 ? MBEDTLS_ERR_X509_INVALID_EXTENSIONS : 0;
+        if (code == in_extensions + MBEDTLS_ERR_ASN1_UNEXPECTED_TAG) {
             fail(CHN_ERR_TLS,
                  "the server sent a certificate with a critical extension that mbedTLS cannot read, "
                  "such as name constraints (see chn.tls_library)");

@@ -72,9 +72,16 @@ struct Value {
         object, // of a JSON, by dotted paths, each value with the type that it would have in a Dynamic
     };
     using Items = std::vector<Value>;
+    // Not std::monostate. If every alternative is a string, a vector or trivial, libstdc++ 12 takes the
+    // variant to always hold a value, and crashes when a copy of it runs out of memory.
+    struct Nothing {
+        Nothing() = default;
+        Nothing(const Nothing &) noexcept {} // NOLINT(modernize-use-equals-default)
+        Nothing &operator=(const Nothing &) = default;
+    };
 
     Kind kind = Kind::null;
-    std::variant<std::monostate, Number, double, std::string, Moment, Duration, Items> payload{};
+    std::variant<Nothing, Number, double, std::string, Moment, Duration, Items> payload{};
     // The type that was chosen for it, or that it was read from; or null.
     TypePtr type{};
     bool fits_type = false; // it is known to be a value of `type` as it stands

@@ -24,7 +24,7 @@ def build() -> Path:
     shutil.rmtree(OUTPUT, ignore_errors=True)
     # auditwheel looks for patchelf on the path.
     env = {"CC": "ccache gcc", "CXX": "ccache g++", "PATH": f"{os.environ['PATH']}:{provision.PYTHON.parent}"}
-    # Before 1.6, meson tells meson-python neither of the limited API nor of the library's search path.
+    # With a meson before 1.3, as Debian 12 has, the wheel is not tagged abi3.
     env["MESON"] = str(provision.PYTHON.with_name("meson"))
     with tempfile.TemporaryDirectory() as folder:
         flags = ["--quiet", "--no-deps", "--no-build-isolation", "-Csetup-args=-Doptimization=2"]
