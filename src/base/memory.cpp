@@ -27,6 +27,22 @@ size_t class_of_size(size_t size) {
 constexpr size_t smallest_mapped_chunk = size_t{64} << 10;
 constexpr size_t smallest_huge_chunk = size_t{8} << 20;
 
+// Large chunks are aligned by hand. glibc's aligned allocation needs a larger gap than the one that it frees,
+// so the heap would grow with each of them. The byte before the chunk tells where its allocation starts.
+uint8_t *allocate_aligned(size_t size) {
+    if (size < smallest_mapped_chunk)
+        return static_cast<uint8_t *>(::operator new(size, std::align_val_t{Memory::alignment}));
+    auto *start = static_cast<uint8_t *>(::operator new(size + Memory::alignment));
+    const size_t skipped = Memory::alignment - reinterpret_cast<uintptr_t>(start) % Memory::alignment;
+    start[skipped - 1] = static_cast<uint8_t>(skipped);
+    return start + skipped;
+}
+
+void free_aligned(uint8_t *chunk, size_t size) noexcept {
+    if (size < smallest_mapped_chunk) return ::operator delete(chunk, std::align_val_t{Memory::alignment});
+    ::operator delete(chunk - chunk[-1]);
+}
+
 } // namespace
 
 MutableBytes Memory::take(Memory *memory, size_t size) {
@@ -43,8 +59,7 @@ MutableBytes Memory::take(Memory *memory, size_t size) {
         if (own == nullptr) throw std::bad_alloc();
         return {static_cast<uint8_t *>(own), size};
     }
-    const MutableBytes chunk(
-        static_cast<uint8_t *>(::operator new(size + padding, std::align_val_t{alignment})), size);
+    const MutableBytes chunk(allocate_aligned(size + padding), size);
     if (size >= smallest_huge_chunk) advise_huge_pages(chunk);
     if (memory != nullptr && wanted >= smallest_mapped_chunk && wanted <= smallest_huge_chunk) {
         map_pages_now(chunk.first(wanted));
@@ -66,7 +81,7 @@ void Memory::release(const Memory *memory, MutableBytes chunk) noexcept {
     if (memory != nullptr && memory->allocator_.deallocate != nullptr) {
         memory->allocator_.deallocate(memory->allocator_.context.get(), chunk.data(), chunk.size() + padding);
     } else {
-        ::operator delete(chunk.data(), std::align_val_t{alignment});
+        free_aligned(chunk.data(), chunk.size() + padding);
     }
 }
 

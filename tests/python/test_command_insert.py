@@ -197,7 +197,7 @@ def test_a_long_input_takes_constant_memory(chnative, db, url_of):
             [peak] = [int(line.split()[1]) for line in status if line.startswith("VmHWM")]
         process.stdin.close()
     assert (process.returncode, db.sql("SELECT sum(n) FROM sums")) == (0, "16000")
-    assert peak < 100_000
+    assert peak < 60_000
 
 
 def as_text(value):
