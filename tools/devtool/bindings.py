@@ -9,7 +9,7 @@ from devtool.shell import ROOT
 from devtool.tally import Check, Tally
 
 FOLDER = ROOT / "bindings"
-GO_MODULES = ("go", "go/chnarrow")
+GO_MODULES = ("go", "go/chnarrow", "go/chntypes")
 CARGO = {"CARGO_TARGET_DIR": str(MAIN.folder / "cargo")}
 
 # Leads to the installed library, and for tests to the servers as well.

@@ -29,17 +29,11 @@ def build() -> Path:
     with tempfile.TemporaryDirectory() as folder:
         flags = ["--quiet", "--no-deps", "--no-build-isolation", "-Csetup-args=-Doptimization=2"]
         run(provision.PYTHON, "-m", "pip", "wheel", *flags, f"--wheel-dir={folder}", ROOT, env=env)
-        plain = Path(folder).glob("*.whl")
-        run(
-            provision.PYTHON,
-            "-m",
-            "auditwheel",
-            "repair",
-            f"--wheel-dir={OUTPUT}",
-            *plain,
-            env=env,
-            capture=True,
-        )
+        [plain] = Path(folder).glob("*.whl")
+        # meson-python names the Python that built the wheel, but the module keeps to the API of 3.10.
+        run(provision.PYTHON, "-m", "wheel", "tags", "--python-tag=cp310", "--remove", plain, capture=True)
+        repair = ["repair", f"--wheel-dir={OUTPUT}", *Path(folder).glob("*.whl")]
+        run(provision.PYTHON, "-m", "auditwheel", *repair, env=env, capture=True)
     [wheel] = OUTPUT.glob("*.whl")
     return wheel
 
