@@ -66,9 +66,12 @@ bool Builder::is_due() const {
     constexpr int64_t longest_wait_ms = 1000;
     constexpr size_t rows_between_counts = 64;
     const size_t count = rows();
+    if (count == 0 || count >= most_rows) return count != 0;
+    // A caller that gathers rows elsewhere asks after each, only for the age. time() is the cheapest clock.
+    if (source_ == Source::rows && count == counted_.rows && std::time(nullptr) == emptied_in_second_)
+        return counted_.bytes >= most_bytes;
     const int64_t now = coarse_clock_ms();
-    if (count == 0) return false;
-    if (count >= most_rows || now - emptied_at_ >= longest_wait_ms) return true;
+    if (now - emptied_at_ >= longest_wait_ms) return true;
     // Counting the bytes costs more than a small row does, and a large one lets the clock move.
     const bool is_counted = source_ == Source::rows && now == counted_.at &&
                             count - counted_.rows < std::min(count / 16 + 1, rows_between_counts);
@@ -176,6 +179,7 @@ void Builder::reset() noexcept {
     rows_ = 0;
     counted_ = {};
     emptied_at_ = coarse_clock_ms();
+    emptied_in_second_ = std::time(nullptr);
 }
 
 } // namespace chn

@@ -6,6 +6,8 @@
 #include "builder/rows.hpp"
 #include "columns/block.hpp"
 
+#include <ctime>
+
 namespace chn {
 
 // Builds block after block of the same columns, each from rows or from buffers.
@@ -92,6 +94,7 @@ private:
     };
     mutable Count counted_; // by the last byte_size()
     int64_t emptied_at_ = coarse_clock_ms();
+    std::time_t emptied_in_second_ = std::time(nullptr);
     MemoryPtr memory_ = std::make_shared<Memory>();
     ActiveStream stream_;
     std::vector<std::string> names_;

@@ -73,6 +73,7 @@ impl Batch {
         let has_buffers = self.plan.buffers.is_some();
         if !has_buffers || self.open_rows == 0 {
             self.put(row)?;
+            self.reuse_buffers();
         }
         self.open_rows += 1;
         let mut is_due = self.builder.is_due();
@@ -91,6 +92,7 @@ impl Batch {
         self.prepare::<T>()?;
         let (blocks, rows_before) = (self.blocks.len(), self.rows_before);
         if self.plan.buffers.is_some() {
+            self.reuse_buffers();
             while !rows.is_empty() {
                 let some;
                 (some, rows) = rows.split_at(self.open_rows.clamp(1, ROWS_BETWEEN_SHOWINGS).min(rows.len()));
@@ -175,12 +177,17 @@ impl Batch {
         is_due
     }
 
+    /// Begins a block in the memory of an earlier one, if that has been sent.
+    fn reuse_buffers(&mut self) {
+        if self.lent.front().is_some_and(|buffers| Arc::strong_count(buffers) == 1) {
+            self.buffers = self.lent.pop_front().map(Arc::unwrap_or_clone).unwrap_or_default();
+            self.buffers.iter_mut().for_each(Buffers::clear);
+        }
+    }
+
     fn finish_buffers(&mut self) -> Result<Block> {
-        let is_released = self.lent.front().is_some_and(|buffers| Arc::strong_count(buffers) == 1);
-        let released = is_released.then(|| self.lent.pop_front()).flatten().map(Arc::unwrap_or_clone);
-        let mut next = released.or_else(|| self.plan.buffers.clone()).unwrap_or_default();
-        next.iter_mut().for_each(Buffers::clear);
-        let buffers = Arc::new(mem::replace(&mut self.buffers, next));
+        let empty = self.plan.buffers.clone().unwrap_or_default();
+        let buffers = Arc::new(mem::replace(&mut self.buffers, empty));
         self.lent.push_back(buffers.clone());
         self.lend(&buffers)?;
         self.buffer_builder.finish()
