@@ -77,15 +77,23 @@ func (b *Builder) target(column int) *target {
 func (b *Builder) record(row []reflect.Value) error {
 	for column, value := range row {
 		if err := b.tape.put(value, b.target(column)); err != nil {
-			err = fmt.Errorf("row %d, column %q: %w", b.nextRow(), b.names[column], err)
-			b.tape.reset()
-			b.taped = 0
-			return err
+			return b.refuseRow(column, err)
 		}
 	}
+	b.endRow()
+	return nil
+}
+
+func (b *Builder) endRow() {
 	b.tape.endRow()
 	b.taped++
-	return nil
+}
+
+func (b *Builder) refuseRow(column int, cause error) error {
+	err := fmt.Errorf("row %d, column %q: %w", b.nextRow(), b.names[column], cause)
+	b.tape.reset()
+	b.taped = 0
+	return err
 }
 
 // tapeIsFull says that the tape is long enough for the call into C not to count, and still fits the cache.

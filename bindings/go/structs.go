@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // Select runs a query and ranges over its rows as Rows does. The arguments are those of Args.
@@ -173,8 +174,10 @@ const longestTapeWait = 50 * time.Millisecond
 
 type structInsert struct {
 	*Insert
-	fields [][]int // for each column, the index of its field, or nil for its default
-	values []reflect.Value
+	fields   [][]int // for each column, the index of its field, or nil for its default
+	encoders []encoder
+	values   []reflect.Value
+	held     unsafe.Pointer // the row whose fields the values refer to
 }
 
 func startStructs(ctx context.Context, conn *Conn, table string, row reflect.Type, options []QueryOption) (*structInsert, error) {
@@ -204,13 +207,16 @@ func startStructs(ctx context.Context, conn *Conn, table string, row reflect.Typ
 		return nil, err
 	}
 	positions := matchFields(fields, insert.rows.builder.names)
-	started := &structInsert{insert, make([][]int, len(positions)), make([]reflect.Value, len(positions))}
+	started := &structInsert{Insert: insert, fields: make([][]int, len(positions))}
 	matched := make([]bool, len(fields))
 	for column, position := range positions {
-		started.values[column] = reflect.ValueOf(Default{})
+		goType := reflect.TypeFor[Default]()
 		if position >= 0 {
 			started.fields[column], matched[position] = fields[position].index, true
+			goType = fields[position].goType
 		}
+		started.values = append(started.values, reflect.ValueOf(Default{}))
+		started.encoders = append(started.encoders, insert.rows.builder.target(column).encoderFor(goType))
 	}
 	if stray := slices.Index(matched, false); stray >= 0 {
 		insert.Close()
@@ -224,6 +230,21 @@ func (s *structInsert) record(row reflect.Value) error {
 	if row = reflect.Indirect(row); !row.IsValid() {
 		return fmt.Errorf("row %d is nil", s.rows.builder.nextRow())
 	}
+	if address := row.Addr().UnsafePointer(); address != s.held {
+		s.held = address
+		s.hold(row)
+	}
+	builder := s.rows.builder
+	for column, encode := range s.encoders {
+		if err := encode(&builder.tape, s.values[column]); err != nil {
+			return builder.refuseRow(column, err)
+		}
+	}
+	builder.endRow()
+	return nil
+}
+
+func (s *structInsert) hold(row reflect.Value) {
 	for column, index := range s.fields {
 		if len(index) == 1 {
 			s.values[column] = row.Field(index[0])
@@ -231,7 +252,6 @@ func (s *structInsert) record(row reflect.Value) error {
 			s.values[column] = row.FieldByIndex(index)
 		}
 	}
-	return s.rows.builder.record(s.values)
 }
 
 func (s *structInsert) play() error {

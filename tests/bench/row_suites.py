@@ -1,6 +1,7 @@
 """Work that goes row by row, beside the clients that people use for it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bench.contenders import Contender, build_bindings, build_go_peer, build_rust_peer
 from bench.report import ABSENT, number, table
@@ -22,7 +23,8 @@ def compare_rows(runner: Runner, ours: Contender, peers: Sequence[Contender]) ->
 
 def compare_structs(runner: Runner) -> str:
     rust, go = build_bindings()
-    pairs = [(go, build_go_peer("clickhouse-go")), (rust, build_rust_peer())]
+    crate = build_rust_peer()
+    pairs = [(go, build_go_peer("clickhouse-go")), (rust, crate)]
     jobs = {
         "read": runner.workloads.read_generated("events"),
         "inserted": runner.workloads.insert_generated("events"),
@@ -32,6 +34,9 @@ def compare_structs(runner: Runner) -> str:
         for ours, peer in pairs
         for label, job in jobs.items()
     ]
+    by_slices = replace(rust, command=(*rust.command, "--slices"))
+    label = f"Rust, inserted from slices; {crate.name} {crate.version}"
+    rows.append(_compare(runner, label, jobs["inserted"], [by_slices, crate]))
     return table(["CPU seconds", "Rows", "libchnative", "peer", "peer ÷ ours"], rows)
 
 

@@ -46,9 +46,12 @@ fn insert_events(conn: &mut Connection, blocks: u64) -> Result<u64> {
     };
     let events: Vec<_> = (0..50_000).map(event).collect();
     let mut insert = conn.insert("events_sink", &[])?;
+    let by_slices = std::env::args().any(|argument| argument == "--slices");
     for _ in 0..blocks {
-        for event in &events {
-            insert.write_row(event)?;
+        if by_slices {
+            insert.write_rows(&events)?;
+        } else {
+            events.iter().try_for_each(|event| insert.write_row(event))?;
         }
     }
     insert.finish()?;
