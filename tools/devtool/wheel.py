@@ -32,8 +32,9 @@ def build() -> Path:
         [plain] = Path(folder).glob("*.whl")
         # meson-python names the Python that built the wheel, but the module keeps to the API of 3.10.
         run(provision.PYTHON, "-m", "wheel", "tags", "--python-tag=cp310", "--remove", plain, capture=True)
-        repair = ["repair", f"--wheel-dir={OUTPUT}", *Path(folder).glob("*.whl")]
-        run(provision.PYTHON, "-m", "auditwheel", *repair, env=env, capture=True)
+        [tagged] = Path(folder).glob("*.whl")
+        repair = ["repair", f"--wheel-dir={OUTPUT}"]
+        run(provision.PYTHON, "-m", "auditwheel", *repair, tagged, env=env, capture=True)
     [wheel] = OUTPUT.glob("*.whl")
     return wheel
 
