@@ -40,6 +40,9 @@ BuildRules Session::rules() const {
 }
 
 void Session::start_query(const std::shared_ptr<Request> &request, std::shared_ptr<QueryState> state) try {
+    // The server would store the rows, and its result would then be taken for a request for more.
+    if (has_returning_clause(request->sql))
+        fail(CHN_ERR_UNSUPPORTED, "INSERT ... RETURNING is not supported: insert the rows, then select them");
     is_as_opened_ = is_as_opened_ && !may_change_session(request->sql);
     // Over the native protocol, an old server never answers an insert that ends in a FORMAT.
     if (request->is_insert && server().is_old()) {

@@ -37,6 +37,19 @@ std::string_view take_bracketed(SqlTokens &tokens) {
     return inside.substr(0, inside.rfind(')'));
 }
 
+// Takes an INSERT up to the end of its column list, and returns its source and columns.
+std::optional<InsertClauses> take_destination(SqlTokens &tokens) {
+    if (!is_insert_statement(tokens)) return std::nullopt;
+    for (std::string_view token = tokens.next(); !is_keyword(token, "INSERT") || !tokens.accept("INTO");) {
+        token = tokens.next();
+        if (token.empty()) return std::nullopt;
+    }
+    InsertClauses insert;
+    insert.source = take_target(tokens);
+    if (tokens.peek() == "(") insert.columns = take_bracketed(tokens);
+    return insert;
+}
+
 // The statement's call of input(), at any depth.
 std::string_view find_input_call(SqlTokens tokens) {
     for (std::string_view token = tokens.next_at_any_depth(); !token.empty() && token != ";";
@@ -74,16 +87,10 @@ bool is_insert_statement(SqlTokens tokens) {
 }
 
 std::optional<InsertClauses> find_insert(SqlTokens tokens) {
-    if (!is_insert_statement(tokens)) return std::nullopt;
     const char *start = tokens.rest().data();
-    for (std::string_view token = tokens.next(); !is_keyword(token, "INSERT") || !tokens.accept("INTO");) {
-        token = tokens.next();
-        if (token.empty()) return std::nullopt;
-    }
-    InsertClauses insert;
-    insert.source = take_target(tokens);
-    if (tokens.peek() == "(") insert.columns = take_bracketed(tokens);
-
+    const std::optional<InsertClauses> destination = take_destination(tokens);
+    if (!destination) return std::nullopt;
+    InsertClauses insert = *destination;
     for (std::string_view token = tokens.next(); !token.empty() && !insert.source.empty();
          token = tokens.next()) {
         if (!insert.from_input && is_any_keyword(token, {"SELECT", "WITH", "FROM"})) {
@@ -115,6 +122,11 @@ bool has_inline_rows(std::string_view sql) {
     // Old servers take their settings after the format.
     SqlTokens after(text_between(end_of(insert->format), end_of(sql)));
     return !(after.accept("SETTINGS") && !after.next().empty() && after.accept("="));
+}
+
+bool has_returning_clause(std::string_view sql) {
+    SqlTokens tokens(sql);
+    return take_destination(tokens) && tokens.accept("RETURNING");
 }
 
 void complete_bare_insert(std::string &sql) {

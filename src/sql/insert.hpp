@@ -33,6 +33,9 @@ std::optional<InsertClauses> find_open_insert(std::string_view sql);
 // Whether anything follows the VALUES or the FORMAT of an INSERT. A server that asks for rows ignores it.
 bool has_inline_rows(std::string_view sql);
 
+// Whether it is an INSERT with a RETURNING clause.
+bool has_returning_clause(std::string_view sql);
+
 // How many rows follow the VALUES of an INSERT, if any do.
 std::optional<uint64_t> count_sql_rows(std::string_view sql);
 
