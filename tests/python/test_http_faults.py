@@ -83,7 +83,9 @@ def record(server, query, **options):
 
     def relay(request):
         responses.append(forward(server.http_port, request))
-        return Close(responses[-1])
+        # A close after a whole response would race with the next request.
+        is_cut = b"Transfer-Encoding: chunked" in responses[-1] and not responses[-1].endswith(b"\n0\r\n\r\n")
+        return Close(responses[-1]) if is_cut else responses[-1]
 
     with http_peer(relay) as (port, _):
         try:
