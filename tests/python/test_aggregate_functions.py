@@ -32,6 +32,7 @@ LEFT_OUT = {
 # It adds their floats in the order of a hash table, so the last digits differ between copies.
 UNSTABLE_ON_26_7 = ("timeSeriesDerivToGrid", "timeSeriesPredictLinearToGrid")
 
+# The combinators, and what they make of a function's arguments.
 COMBINATORS = {
     "If": lambda arguments: [*arguments, "number % 7 > 1"],
     "Array": lambda arguments: [f"[{argument}]" for argument in arguments],
