@@ -144,7 +144,9 @@ def check_results(server, columns):
     found = None if expected is None else server.sql(results.format("copy"), **SETTINGS)
     if expected is not None and found == expected:
         return
-    if len(columns) == 1:
+    if expected is not None and server.engine != "26.7":
+        assert found == expected
+    elif len(columns) == 1:
         # Some have no result for too few rows, and 26.7 loses some states in its own copy.
         assert expected is None or found == server.sql(results.format("source"), **SETTINGS)
     else:
