@@ -66,7 +66,8 @@ bool Builder::is_due() const {
     constexpr int64_t longest_wait_ms = 1000;
     constexpr size_t rows_between_counts = 64;
     const size_t count = rows();
-    if (count == 0 || count >= most_rows) return count != 0;
+    if (count == 0) return false;
+    if (count >= most_rows) return true;
     // A caller that gathers rows elsewhere asks after each, only for the age. time() is the cheapest clock.
     if (source_ == Source::rows && count == counted_.rows && std::time(nullptr) == emptied_in_second_)
         return counted_.bytes >= most_bytes;
