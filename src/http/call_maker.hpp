@@ -19,6 +19,7 @@ public:
     const ServerFacts &facts() const { return facts_; }
 
     const HttpConfig &http() const { return http_; }
+    bool has_session() const { return !http_.session_id.empty(); }
     // The call for another path of the same origin, where all later ones go too.
     HttpCall redirected(HttpCall call, std::string path);
 

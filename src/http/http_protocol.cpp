@@ -15,6 +15,9 @@ namespace {
 constexpr int32_t unknown_setting_code = 115;
 constexpr int32_t read_only_code = 164;
 constexpr int32_t session_not_found_code = 372;
+constexpr int32_t session_locked_code = 373;
+// A lock that outlasts so many pauses is another client's.
+constexpr int most_pauses_for_session = 8;
 constexpr size_t longest_own_answer = size_t{64} << 20;
 
 int32_t server_code_of(const Error &error) {
@@ -42,7 +45,8 @@ public:
     bool trusts_transport(int64_t idle_ms) const override { return exchanges_.trusts_socket(idle_ms); }
     bool outlives_transport() override { return stage_ != Stage::broken && exchanges_.repeat_elsewhere(); }
     void transport_replaced() override { exchanges_.socket_replaced(); }
-    void pause_ended() override { begin(Stage::killing_again, calls_.kill()); }
+    void pause_ended() override;
+    bool needs_ping() const override { return session_may_be_locked_; }
 
     void start_query(RequestPtr request, std::shared_ptr<QueryState> state) override;
     void start_ping() override;
@@ -61,6 +65,7 @@ private:
         idle,
         greeting,
         ping,
+        awaiting_session, // before the ping is repeated
         describing_insert,
         describing_text, // of a result that may have totals or extremes
         running,
@@ -78,6 +83,7 @@ private:
     void end_stage(int32_t mask);
     void end_query(int32_t mask);
     bool survive(Error &error);
+    bool await_session();
     bool follow_redirect(const Error &refusal);
     void absorb_text(std::string_view text);
 
@@ -97,6 +103,8 @@ private:
     CallMaker calls_;
     Revision asked_layout_;
     Stage stage_ = Stage::idle;
+    // The server lets go of a session only after it has reported a failure, or has noticed that we left.
+    bool session_may_be_locked_ = false;
 
     // Of the present operation
     std::optional<ActiveStream> stream_;
@@ -107,6 +115,7 @@ private:
     bool was_answered_ = false;
     bool was_denied_description_ = false;
     int redirects_ = 0;
+    int session_pauses_ = 0;
     uint64_t rows_received_ = 0;
     std::optional<TextResult> text_result_; // reads the present response
     BlockPtr second_run_header_;            // if the query must run again, for its totals and extremes
@@ -140,7 +149,7 @@ Advance HttpProtocol::run(int32_t mask, Event &event) {
             event = {};
         }
         if (stage_ == Stage::idle) return Advance::finished;
-        if (stage_ == Stage::pausing) return Advance::needs_pause;
+        if (stage_ == Stage::pausing || stage_ == Stage::awaiting_session) return Advance::needs_pause;
         if (exchanges_.needs_socket()) return Advance::needs_transport;
 
         Download::Piece piece;
@@ -222,6 +231,7 @@ void HttpProtocol::end_stage(int32_t mask) {
     case Stage::greeting:
         calls_.greet(read_greeting(*exchanges_.head(), as_bytes(text_), asked_layout_, config_.limits));
         return finish();
+    case Stage::ping: session_may_be_locked_ = false; return finish();
     case Stage::describing_insert: return begin_insert();
     case Stage::describing_text: return begin_result_with_extras();
     case Stage::running: return end_query(mask);
@@ -280,6 +290,9 @@ bool HttpProtocol::survive(Error &error) {
     if (error.status == CHN_ERR_NETWORK && exchanges_.repeat_elsewhere()) return true;
     if (follow_redirect(error)) return true;
     const int32_t code = server_code_of(error);
+    if (stage_ == Stage::ping && code == session_locked_code && session_may_be_locked_)
+        return await_session();
+    session_may_be_locked_ = calls_.has_session() && stage_ != Stage::ping && code != session_locked_code;
     // The query itself will tell what is wrong with it, or else its rows are all that can be had.
     if (stage_ == Stage::describing_text && error.status == CHN_ERR_SERVER &&
         code != session_not_found_code) {
@@ -308,6 +321,20 @@ bool HttpProtocol::survive(Error &error) {
     finish();
     if (is_broken) stage_ = Stage::broken;
     return was_whole && is_aside;
+}
+
+bool HttpProtocol::await_session() {
+    if (session_pauses_++ == most_pauses_for_session) {
+        end_stage(0);
+    } else {
+        exchanges_.end();
+        stage_ = Stage::awaiting_session;
+    }
+    return true;
+}
+
+void HttpProtocol::pause_ended() {
+    stage_ == Stage::awaiting_session ? start_ping() : begin(Stage::killing_again, calls_.kill());
 }
 
 bool HttpProtocol::follow_redirect(const Error &refusal) {
@@ -346,6 +373,7 @@ void HttpProtocol::finish() {
     is_second_run_ = false;
     was_denied_description_ = false;
     redirects_ = 0;
+    session_pauses_ = 0;
     rows_received_ = 0;
     stage_ = Stage::idle;
 }
@@ -439,6 +467,7 @@ bool HttpProtocol::cancel() {
     events_.clear();
     if (stage_ == Stage::idle || is_cancelled()) return true;
     if (stage_ == Stage::broken || stage_ == Stage::greeting) return false;
+    session_may_be_locked_ = calls_.has_session();
     if (stage_ != Stage::running || exchanges_.needs_socket()) {
         finish();
         return true;

@@ -57,11 +57,12 @@ public:
 
     virtual const ServerInfo &server() const = 0;
 
+    // Whether a ping must succeed before the next operation. After some failures a server closes the
+    // connection, or holds on to the session for a moment.
+    virtual bool needs_ping() const = 0;
+
     // --- The native protocol alone ---
 
-    // Whether a ping must succeed before the next operation. Servers close the connection after some
-    // exceptions.
-    virtual bool needs_ping() const { return false; }
     // The user's `readonly`, from a server that hides its settings.
     virtual void learn_read_only(uint64_t /*level*/) {}
 

@@ -9,10 +9,10 @@ import uuid
 
 import pytest
 
-from servers import OLDEST, PASSWORDS, Server
+from servers import OLDEST, PASSWORDS, Endpoint, Server
 from servers.proxies import tinyproxy
 from support import ChnError, block_rows, blocks, call_with_status, chn, query_rows, query_value, schema
-from support.over_http import events_of, make_block, make_query, raw_output, rows_of
+from support.over_http import events_of, forward, http_peer, make_block, make_query, raw_output, rows_of
 
 pytestmark = pytest.mark.server  # some of these start their own
 
@@ -166,6 +166,38 @@ def test_a_session_begins_when_needed_and_outlives_sockets(any_db, url):
         assert failure_of(conn.execute, LATE_ERROR).code == 395
         sql = "SELECT value, currentDatabase(), (SELECT n FROM t) FROM settings WHERE name = 'max_block_size'"
         assert query_rows(conn, sql) == [("1234", "system", 5)]
+
+
+@pytest.mark.parametrize("ending", ["failure", "cancel", "aborted insert"])
+def test_a_session_that_the_server_has_not_let_go_of_is_waited_for(db, ending):
+    db.sql("CREATE TABLE t (n UInt8) ENGINE = Memory")
+    text = b"Code: 373. DB::Exception: Session is locked by a concurrent client."
+    head = b"HTTP/1.1 500 Error\r\nX-ClickHouse-Exception-Code: 373\r\nContent-Length: %d\r\n\r\n" % len(text)
+    refusals = []
+
+    def respond(request):
+        if b"session_id" in request and refusals:
+            return refusals.pop()
+        response = forward(db.http_port, request)
+        if ending == "failure" and b"throwIf" in request:
+            refusals.extend([head + text] * 2)
+        return response
+
+    with http_peer(respond) as (port, _):
+        conn = chn.connect(Endpoint(db.engine, 0, port, db.database).http_url())
+        conn.execute("SET max_block_size = 1234")
+        if ending == "failure":
+            assert failure_of(conn.execute, "SELECT throwIf(1)").code == 395
+        elif ending == "cancel":
+            with conn.query("SELECT 1") as result:
+                result.header()
+                refusals.extend([head + text] * 2)
+        else:
+            with conn.insert("t", None, 0) as insert:
+                insert.result().header()
+                refusals.extend([head + text] * 2)
+        assert query_value(conn, "SELECT getSetting('max_block_size')") == 1234
+        assert not refusals
 
 
 def test_a_named_session_is_shared_and_its_loss_is_an_error(server):
