@@ -79,7 +79,11 @@ void chn_conn_set_wait(chn_conn *conn, int64_t milliseconds) {
 }
 
 uint64_t chn_conn_watch(const chn_conn *conn, int32_t *fd, int32_t *wants, int64_t *timeout_ms) {
-    const auto [interest, deadline] = guard_value([&] { return connection_of(conn).watch(); });
+    return tell_watch(guard_value([&] { return connection_of(conn).watch(); }), fd, wants, timeout_ms);
+}
+
+uint64_t capi::tell_watch(const Connection::Watch &watch, int32_t *fd, int32_t *wants, int64_t *timeout_ms) {
+    const auto &[interest, deadline] = watch;
     if (fd != nullptr) *fd = interest.descriptor ? interest.descriptor->fd() : -1;
     if (wants != nullptr) *wants = interest.wants;
     if (timeout_ms != nullptr) {

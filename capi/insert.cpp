@@ -48,6 +48,15 @@ chn_status chn_insert_finish(chn_insert *insert, chn_error **error) {
     return guard(error, [&] { return result_of(insert).finish(); });
 }
 
+chn_status chn_insert_returned(chn_insert *insert, chn_result **result, chn_error **error) {
+    return guard(error, [&] {
+        chn_result *&made = output(result, "result");
+        const chn_status status = result_of(insert).finish_returning();
+        if (status == CHN_OK) made = new chn_result(Result::ReturnedBy{insert->result});
+        return status;
+    });
+}
+
 chn_status chn_insert_offer(chn_insert *insert, const chn_block *block, chn_error **error) {
     return guard(error, [&] { result_of(insert).offer(block != nullptr ? block->block : nullptr); });
 }

@@ -6,10 +6,6 @@
 using namespace chn;
 using namespace chn::capi;
 
-struct chn_loop {
-    Loop loop;
-};
-
 chn_status chn_loop_new(chn_loop **loop, chn_error **error) {
     return guard(error, [&] {
         chn_loop *&made = output(loop, "loop");

@@ -16,6 +16,7 @@ capi_sources = files(
   'query.cpp',
   'reader.cpp',
   'result.cpp',
+  'server.cpp',
   'text.cpp',
   'type.cpp',
   'version.cpp',

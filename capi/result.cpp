@@ -94,8 +94,14 @@ const char *chn_result_text(const chn_result *result, int32_t which, size_t *siz
     case CHN_RESULT_QUERY_ID: return text_result(&operation.request->query_id, size);
     case CHN_RESULT_TIME_ZONE: return text_result(&operation.state->time_zone, size);
     case CHN_RESULT_COLUMN_DEFAULTS: return text_result(&operation.state->column_defaults, size);
+    case CHN_RESULT_TASK_STREAM: return text_result(&operation.state->task.stream, size);
     default: return text_result(nullptr, size);
     }
+}
+
+chn_status chn_result_answer(chn_result *result, const chn_block *block, chn_error **error) {
+    return guard(error,
+                 [&] { required(result, "result").answer_task(block != nullptr ? block->block : nullptr); });
 }
 
 void chn_result_free(chn_result *result) {

@@ -8,6 +8,7 @@ fuzz_targets = [
   'http',
   'lz4',
   'packets',
+  'requests',
   'sql',
   'ssh_key',
   'type_binary',

@@ -3,10 +3,8 @@
 // Hello, and its answers to that operation, which is repeated while there are bytes.
 
 #include "base/error.hpp"
+#include "pieces.hpp"
 #include "tcp/tcp_protocol.hpp"
-
-#include <algorithm>
-#include <cstdlib>
 
 namespace {
 
@@ -21,17 +19,6 @@ void start(Protocol &protocol, Operation operation) {
     request->is_insert = operation == Operation::insert;
     request->sql = request->is_insert ? "INSERT INTO t VALUES" : "SELECT 1";
     protocol.start_query(std::move(request), std::make_shared<QueryState>());
-}
-
-void give(Protocol &protocol, Bytes &bytes, size_t most) {
-    const ReceiveSpace space = protocol.receive_space();
-    const size_t direct = std::min({bytes.size(), most, space.direct.size()});
-    const size_t staged = std::min(std::min(bytes.size(), most) - direct, space.staging.size());
-    if (direct + staged == 0) std::abort();
-    copy_bytes(space.direct.data(), bytes.data(), direct);
-    copy_bytes(space.staging.data(), bytes.data() + direct, staged);
-    protocol.received(direct + staged);
-    bytes = bytes.subspan(direct + staged);
 }
 
 void drop_output(Protocol &protocol) {

@@ -2,7 +2,7 @@
 # makes one unit of it.
 core_parts = []
 folders = ['base', 'types', 'sql', 'columns', 'values', 'builder', 'compress', 'native', 'arrow']
-folders += ['session', 'tcp', 'http', 'os', 'tls', 'auth', 'client']
+folders += ['session', 'tcp', 'http', 'os', 'tls', 'auth', 'client', 'server']
 foreach folder : folders
   subdir(folder)
   if sources.length() > 0

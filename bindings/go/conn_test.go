@@ -3,6 +3,7 @@ package chnative_test
 import (
 	"context"
 	"errors"
+	"os"
 	"runtime/pprof"
 	"sync"
 	"testing"
@@ -126,4 +127,21 @@ func TestAWaitForAPoolEndsWithItsContextOrAFreePlace(t *testing.T) {
 	second := must(pool.Acquire(ctx))
 	defer second.Close()
 	check(second.Ping(ctx))
+}
+
+func TestAnInsertReturnsRows(t *testing.T) {
+	for _, variable := range []string{"CHN_TEST_URL_26_11", "CHN_TEST_HTTP_URL_26_11"} {
+		conn := connectTo(t, os.Getenv(variable))
+		must(conn.Exec(ctx, "CREATE TEMPORARY TABLE t (n UInt64, twice UInt64 DEFAULT 2 * n)"))
+		insert := must(conn.Insert(ctx, "t", []string{"n"}, chnative.Returning("twice")))
+		check(insert.Append(20))
+		check(insert.Append(1))
+		returned := must(insert.FinishReturning())
+		expect(t, sum(conn, "INSERT INTO t (n) RETURNING (SELECT twice) VALUES (4)"), uint64(8))
+		block := must(returned.Next())
+		expect(t, must(chnative.Values[uint64](block.Column(0))), []uint64{40, 2})
+		block.Release()
+		returned.Close()
+		expect(t, sum(conn, "SELECT n FROM t"), uint64(25))
+	}
 }

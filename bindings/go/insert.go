@@ -144,6 +144,26 @@ func (i *Insert) Finish() error {
 	return i.operation.drive(func(e errorOut) C.chn_status { return C.chn_insert_finish(i.handle, e) })
 }
 
+// FinishReturning is Finish for an insert with a RETURNING clause, or with the option Returning. The result
+// has what that returned, and does not keep the connection busy.
+func (i *Insert) FinishReturning() (*Result, error) {
+	defer i.Close()
+	if err := i.flush(); err != nil {
+		return nil, err
+	}
+	operation, err := i.operation.conn.begin(i.operation.ctx)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{operation: operation}
+	err = i.operation.drive(func(e errorOut) C.chn_status { return C.chn_insert_returned(i.handle, &result.handle, e) })
+	if err != nil {
+		result.Close()
+		return nil, err
+	}
+	return result, nil
+}
+
 // Close aborts an unfinished insert. Once it has sent blocks, that closes the connection, and they may have
 // been stored.
 func (i *Insert) Close() {

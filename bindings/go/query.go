@@ -147,6 +147,9 @@ func Option(name, value string) QueryOption {
 // QueryID sets the id by which the server knows a query.
 func QueryID(id string) QueryOption { return Option("query_id", id) }
 
+// Returning gives an insert a RETURNING clause: SQL such as "id, created", or a whole SELECT.
+func Returning(sql string) QueryOption { return Option("returning", sql) }
+
 // Setting sets a server setting for one query. One that is a Map takes a Go map.
 func Setting(name string, value any) QueryOption {
 	return QueryOption{func(q *query) error {

@@ -48,6 +48,7 @@
 #include <chnative/pool.h>
 #include <chnative/query.h>
 #include <chnative/result.h>
+#include <chnative/server.h>
 #include <chnative/stream.h>
 #include <chnative/text.h>
 #include <chnative/type.h>

@@ -22,13 +22,18 @@ chn_status chn_conn_start_insert(chn_conn *conn, const chn_query *query, chn_can
  * the schema that blocks must match, and chn_builder_new takes that. */
 chn_result *chn_insert_result(chn_insert *insert);
 
-/* Sends a block, and drops the events that arrive meanwhile. The block must have the schema's names, in any
- * order. Columns of other types are converted as rows would be. A block that does not fit is refused, and the
- * insert can go on. The insert keeps its own reference. CHN_AGAIN means that the block was not taken. */
+/* Sends a block, and drops the events that arrive meanwhile, but for returned rows. The block must have the
+ * schema's names, in any order. Columns of other types are converted as rows would be. A block that does not
+ * fit is refused, and the insert can go on. The insert keeps its own reference. CHN_AGAIN means that the
+ * block was not taken. */
 chn_status chn_insert_write(chn_insert *insert, const chn_block *block, chn_error **error);
 
 /* Ends the rows, and waits for the server to confirm them. Nothing else completes an insert. */
 chn_status chn_insert_finish(chn_insert *insert, chn_error **error);
+
+/* chn_insert_finish for an INSERT ... RETURNING. It gives what that returned as a result of its own, which
+ * has all of it in memory and needs no connection. To take the rows as they come, use chn_insert_offer. */
+chn_status chn_insert_returned(chn_insert *insert, chn_result **result, chn_error **error);
 
 /* For callers that want the events: after CHN_EVENT_WRITABLE, queues a block, or with NULL the end, and
  * returns at once. chn_result_next sends it, and gives CHN_DONE when the server has confirmed the end. */

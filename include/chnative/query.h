@@ -83,6 +83,7 @@ chn_status chn_split_script(const char *script, size_t size, chn_block **stateme
  *   outfile_option   one of APPEND, TRUNCATE, AND STDOUT, and COMPRESSION with its method
  *   without_outfile  the statement with that clause taken out
  *   insert_head      of an INSERT that waits for rows, all before its VALUES or FORMAT
+ *   returning        of an INSERT ... RETURNING, a SELECT that has the columns of its result
  *   setting.NAME     a value in a SETTINGS clause
  *   set.NAME         a value in a SET
  *   default.NAME     a setting that either of them gives its default */

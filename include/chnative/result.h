@@ -34,7 +34,12 @@ enum {
     CHN_EVENT_COLUMN_DEFAULTS = 256, /* see chn_result_text */
     CHN_EVENT_TIME_ZONE = 512,       /* see chn_result_text */
     CHN_EVENT_WRITABLE = 1024,       /* an insert can take more; comes whatever the mask */
-    CHN_EVENT_ALL = 2047
+    CHN_EVENT_ALL = 2047,
+
+    /* These carry a block too, and come only to a mask that names them. */
+    CHN_EVENT_RETURNED_HEADER = 2048, /* the columns of the rows that an insert's RETURNING clause gives */
+    CHN_EVENT_PART_UUIDS = 4096,      /* uuid UUID: the parts that a secondary query will read */
+    CHN_EVENT_TASK = 8192             /* see chn_result_answer */
 };
 
 /* Gives the next event whose kind is in `mask`; others are dropped. `*block` is the caller's, or NULL.
@@ -70,7 +75,11 @@ enum {
     CHN_RESULT_MEMORY_USAGE = 15,
     /* Once it has succeeded: the rows of its blocks or its VALUES. For any other statement, such as INSERT
      * ... SELECT, it is the written rows, among which the server counts those of materialized views. */
-    CHN_RESULT_INSERTED_ROWS = 16
+    CHN_RESULT_INSERTED_ROWS = 16,
+    /* Of the last CHN_EVENT_TASK. */
+    CHN_RESULT_TASK = 17,       /* a CHN_TASK_ constant */
+    CHN_RESULT_TASK_ORDER = 18, /* in which parts are read: 0 for any, 1 forwards, 2 backwards */
+    CHN_RESULT_TASK_MARKS = 19  /* how many marks the server would like in one answer */
 };
 
 /* One of the numbers above, as of the last call that advanced the result; 0 until the server has sent it. */
@@ -78,12 +87,24 @@ uint64_t chn_result_number(const chn_result *result, int32_t which);
 
 enum {
     CHN_RESULT_QUERY_ID = 101,
-    CHN_RESULT_TIME_ZONE = 102,      /* for columns that name none: session_timezone, else the server's */
-    CHN_RESULT_COLUMN_DEFAULTS = 103 /* an insert's table, in the server's "columns format" */
+    CHN_RESULT_TIME_ZONE = 102,       /* for columns that name none: session_timezone, else the server's */
+    CHN_RESULT_COLUMN_DEFAULTS = 103, /* an insert's table, in the server's "columns format" */
+    CHN_RESULT_TASK_STREAM = 104      /* which of the query's reads the last CHN_EVENT_TASK is for */
 };
 
 /* One of the texts above, valid until the next call that advances the result. */
 const char *chn_result_text(const chn_result *result, int32_t which, size_t *size);
+
+enum {
+    CHN_TASK_FILE = 1,  /* which file shall it read next? */
+    CHN_TASK_PARTS = 2, /* these are its parts: which of them may it be given? */
+    CHN_TASK_RANGES = 3 /* which marks shall it read next? */
+};
+
+/* For the initiator of a distributed read, whose server asks it for work. Each CHN_EVENT_TASK needs one
+ * answer before the result can go on: a block with the columns of the event's, or NULL for "no more". Without
+ * that event in the mask, such a query fails. */
+chn_status chn_result_answer(chn_result *result, const chn_block *block, chn_error **error);
 
 /* Freeing a result before its end cancels the query; the connection catches up at its next operation. */
 void chn_result_free(chn_result *result);

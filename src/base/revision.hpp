@@ -68,6 +68,7 @@ enum class Gate : uint32_t {
     string_offsets = 54492,
     uniq_state_version_1 = 54493,
     merge_state_version = 54494,
+    insert_returning = 54495,
 };
 
 class Revision {
@@ -86,6 +87,6 @@ private:
 inline constexpr Revision oldest_revision{Gate::client_info};
 
 // The highest revision whose encodings are all handled, and confirmed by a real server.
-inline constexpr Revision newest_revision{Gate::merge_state_version};
+inline constexpr Revision newest_revision{Gate::insert_returning};
 
 } // namespace chn

@@ -54,6 +54,7 @@ public:
     const Session &session() const { return *session_; }
     void write_block(OutgoingBlock rows);
     void write_end() { session_->write_end(); }
+    void answer_task(const BlockPtr &answer) { session_->answer_task(answer); }
 
     // While the caller pauses in mid-operation: moves some bytes, so that an HTTP server does not give up.
     void keep_alive();

@@ -102,7 +102,12 @@ OperationPtr Connection::make_operation(Kind kind, CancelPtr cancel, Query query
     if (query.timeout) operation->timeout_ms = query.timeout->ms;
     Request &request = query.request;
     request.is_insert = kind == Kind::insert;
-    if (request.is_insert) complete_bare_insert(request.sql);
+    if (request.is_insert) {
+        complete_bare_insert(request.sql);
+        operation->returns_rows = has_returning_clause(request.sql);
+    } else {
+        operation->data_timeout_ms = query.data_timeout.value_or(context_->options().data_timeout).ms;
+    }
     if (request.query_id.empty()) request.query_id = query_ids_.next();
     operation->request = std::make_shared<Request>(std::move(request));
     operation->state = std::make_shared<QueryState>();
@@ -211,16 +216,12 @@ OperationPtr Connection::start(Kind kind, Query query, CancelPtr cancel) {
 Advance Connection::next(Operation &operation, int32_t mask, Event &event) {
     require_own_process();
     const Lock lock(mutex_);
-    for (std::list<Event> &held = operation.held_events; !held.empty();) {
-        event = std::move(held.front());
-        held.pop_front();
-        if ((event.kind & mask) != 0) return Advance::event;
-        event = {};
-    }
+    if (operation.take_held_event(mask, event)) return Advance::event;
     // If it has ended, the waiter may be another operation's.
     if (operation.phase != Phase::ended) begin_call();
     const Advance outcome = run(operation, mask, event);
-    if (event.kind == CHN_EVENT_DATA || operation.reader != std::thread::id()) {
+    if (operation.kind == Kind::query &&
+        (event.kind == CHN_EVENT_DATA || operation.reader != std::thread::id())) {
         operation.reader = std::this_thread::get_id();
         operation.reader_mask = mask;
     }
@@ -236,12 +237,24 @@ void Connection::offer(Operation &operation, const BlockPtr &block) {
     queue(operation, block);
 }
 
+// Runs an insert until it can take more, or has ended. The server may go on only once its rows are read.
+Advance Connection::await_room(Operation &operation) {
+    Event writable;
+    if (!operation.returns_rows) return run(operation, 0, writable);
+    for (;;) {
+        std::list<Event> next(1);
+        const Advance outcome =
+            run(operation, CHN_EVENT_DATA | CHN_EVENT_TOTALS | CHN_EVENT_EXTREMES, next.front());
+        if (outcome != Advance::event || next.front().kind == CHN_EVENT_WRITABLE) return outcome;
+        operation.held_events.splice(operation.held_events.end(), next);
+    }
+}
+
 bool Connection::write(Operation &operation, const BlockPtr &block) {
     const Lock lock = lock_to_continue();
     if (operation.told_to_finish)
         refuse_call({CHN_ERR_MISUSE, "the insert has been told to finish"}, &operation);
-    Event writable;
-    const Advance outcome = run(operation, 0, writable);
+    const Advance outcome = await_room(operation);
     if (outcome == Advance::needs_io) return false;
     if (outcome == Advance::finished) {
         refuse_call(
@@ -249,7 +262,7 @@ bool Connection::write(Operation &operation, const BlockPtr &block) {
             &operation);
     }
     queue(operation, block);
-    run(operation, 0, writable);
+    await_room(operation);
     // The caller will not wait on the descriptor after a call that has succeeded.
     waiter_.stop_waiting();
     return true;
@@ -257,9 +270,19 @@ bool Connection::write(Operation &operation, const BlockPtr &block) {
 
 bool Connection::finish(Operation &operation) {
     const Lock lock = lock_to_continue();
-    for (Event writable;; queue(operation, nullptr)) {
-        const Advance outcome = run(operation, 0, writable);
+    for (;; queue(operation, nullptr)) {
+        const Advance outcome = await_room(operation);
         if (outcome != Advance::event) return outcome == Advance::finished;
+    }
+}
+
+void Connection::answer_task(Operation &operation, const BlockPtr &answer) {
+    const Lock lock = lock_to_continue();
+    try {
+        if (operation.phase != Phase::running) fail(CHN_ERR_MISUSE, "the server has not asked for a task");
+        channel_->answer_task(answer);
+    } catch (Error &refusal) {
+        refuse_call(std::move(refusal), &operation);
     }
 }
 

@@ -43,6 +43,7 @@ public:
     void offer(Operation &operation, const BlockPtr &block);
     bool write(Operation &operation, const BlockPtr &block);
     bool finish(Operation &operation);
+    void answer_task(Operation &operation, const BlockPtr &answer);
     // Gives up an operation that has not ended. From any thread.
     void drop(Operation &operation) noexcept;
 
@@ -72,6 +73,7 @@ private:
     OperationPtr make_operation(Operation::Kind kind, CancelPtr cancel, Query query);
     void begin(OperationPtr operation);
     void read_to_end_of_rows();
+    Advance await_room(Operation &operation);
     bool resumes(Operation::Kind kind, const CancelPtr &cancel) const;
     bool complete();
 
@@ -84,7 +86,7 @@ private:
     void keep_alive() noexcept;
 
     // Ending it (connection_steps.cpp)
-    void interrupt(Operation &operation, Instant now);
+    void interrupt(Operation &operation, Instant now, Error reason);
     bool wind_down(Operation &operation, Instant now, Wait &wait);
     [[noreturn]] void break_off(Operation &operation);
     void abandon() noexcept;

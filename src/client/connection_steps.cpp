@@ -22,6 +22,14 @@ void add_interruptions(const Operation &operation, Wait &wait) {
     if (operation.cancel && !wait.interests.empty()) wait.add(operation.cancel->wakeup());
 }
 
+// Asked only when all that has come is read, so that a caller's own delay does not count.
+bool lacks_data(Operation &operation, Instant now, Wait &wait) {
+    const QueryState &state = *operation.state;
+    if (state.gave_rows || state.progress.read_rows != 0) operation.data_deadline = never;
+    wait.until(operation.data_deadline);
+    return now >= operation.data_deadline;
+}
+
 } // namespace
 
 // Steps and waits, until the goal, the operation's end or the end of the call's time.
@@ -47,7 +55,8 @@ Advance Connection::run(Operation &operation, int32_t mask, Event &event, Goal g
 // Says `finished` for a failure too, which the operation keeps.
 Advance Connection::step(Operation &operation, int32_t mask, Event &event, Goal goal, Instant now) {
     using Phase = Operation::Phase;
-    if (operation.phase != Phase::failing && operation.must_stop(now)) interrupt(operation, now);
+    if (operation.phase != Phase::failing && operation.must_stop(now))
+        interrupt(operation, now, interruption_of(operation));
     Wait &wait = waiter_.new_wait();
     try {
         if (operation.phase == Phase::preparing && prepare(now, wait)) {
@@ -56,8 +65,10 @@ Advance Connection::step(Operation &operation, int32_t mask, Event &event, Goal 
             if (goal == Goal::sent) return Advance::event;
         }
         if (operation.phase == Phase::running) {
-            const bool may_block = waiter_.is_unlimited() && !operation.cancel && operation.deadline == never;
-            if (std::exchange(operation.just_sent, false) && !may_block && wait_ms_ != 0)
+            const bool may_block = waiter_.is_unlimited() && !operation.cancel &&
+                                   operation.deadline == never && operation.data_deadline == never;
+            if (std::exchange(operation.just_sent, false) && !may_block && wait_ms_ != 0 &&
+                operation.data_deadline == never)
                 channel_->skip_next_receive();
             const bool lacked_header = operation.state && !operation.state->header;
             Step step = channel_->step(now, mask, wait, may_block);
@@ -66,6 +77,8 @@ Advance Connection::step(Operation &operation, int32_t mask, Event &event, Goal 
             operation.is_writable = step.event.kind == CHN_EVENT_WRITABLE;
             event = std::move(step.event);
             if (step.outcome != Advance::needs_io) return step.outcome;
+            if (operation.data_deadline != never && lacks_data(operation, now, wait))
+                interrupt(operation, now, lack_of_data(operation));
         }
         if (operation.phase != Phase::failing) {
             add_interruptions(operation, wait);
@@ -108,6 +121,7 @@ void Connection::send_request(Operation &operation, Instant now) {
     operation.phase = Operation::Phase::running;
     operation.just_sent = true;
     operation.began_at = now;
+    operation.data_deadline = deadline_after(now, operation.data_timeout_ms);
 }
 
 // A block, or with null the end of the rows.
@@ -152,8 +166,7 @@ void Connection::keep_alive() noexcept try {
     // The operation has its failure, but for the last words of its message.
 }
 
-void Connection::interrupt(Operation &operation, Instant now) {
-    Error reason = interruption_of(operation);
+void Connection::interrupt(Operation &operation, Instant now, Error reason) {
     if (!channel_ || !channel_->drop_operation()) lose(reason.message);
     operation.interrupted_at = now;
     record_failure(operation, std::move(reason));

@@ -24,13 +24,15 @@ struct Operation {
     Kind kind = Kind::connect;
     CancelPtr cancel;
     int64_t timeout_ms = 0;
+    int64_t data_timeout_ms = 0;
     std::shared_ptr<Request> request;
     std::shared_ptr<QueryState> state;
     std::vector<TableName> tables;
 
     Phase phase = Phase::preparing;
     Instant deadline = never;
-    Instant began_at = 0; // on the server: when the header came or, until then, when it was sent
+    Instant data_deadline = never; // until the server has shown that it is at work
+    Instant began_at = 0;          // on the server: when the header came or, until then, when it was sent
     bool just_sent = false;
     std::optional<Instant> interrupted_at;
     std::optional<Error> failure;
@@ -40,11 +42,24 @@ struct Operation {
     // Of an insert
     bool is_writable = false; // since CHN_EVENT_WRITABLE, nothing has been written
     bool told_to_finish = false;
+    bool returns_rows = false;
 
-    // Of a query that has given rows: who reads it, and the events that were read ahead for them
+    // Of a query that has given rows: who reads it, and with what
     std::thread::id reader;
     int32_t reader_mask = 0;
+    // Those that were read ahead, or that an insert returned while its caller wrote
     std::list<Event> held_events;
+
+    // The next of those that `mask` wants. Any before it are dropped.
+    bool take_held_event(int32_t mask, Event &event) {
+        while (!held_events.empty()) {
+            event = std::move(held_events.front());
+            held_events.pop_front();
+            if ((event.kind & mask) != 0) return true;
+        }
+        event = {};
+        return false;
+    }
 
     bool has_handle() const { return kind >= Kind::query; }
     bool is_cancelled() const { return cancel && cancel->fired(); }

@@ -46,12 +46,8 @@ constexpr std::string_view arrow_variant_names[] = {"sparse_union", "dense_union
 constexpr std::string_view arrow_number_names[] = {"typed", "raw"};
 
 void set_compression(Options &options, std::string_view text) {
-    std::string word = lower_case(trimmed(text));
-    if (word == "true" || word == "1" || word == "yes" || word == "on") word = "lz4";
-    if (word == "false" || word == "0" || word == "no" || word == "off") word = "none";
-    const size_t index = parse_choice(word, compression_names);
-    options.compression.reset();
-    if (index != 0) options.compression = Compression{static_cast<CompressionMethod>(index - 1)};
+    const std::optional<CompressionMethod> method = parse_compression(text);
+    options.compression = method ? std::optional(Compression{*method}) : std::nullopt;
 }
 
 std::string get_compression(const Options &options) {
@@ -167,10 +163,17 @@ constexpr OptionRow option_rows[] = {
      "Idle seconds before the first TCP keepalive probe. 0 for no probes."},
     {"operation_timeout_ms", plain<&Options::operation_timeout>,
      "Milliseconds for a whole operation, from its first call to its end. A query can have its own."},
+    {"chn.receive_data_timeout_ms", plain<&Options::data_timeout>,
+     "Milliseconds in which a query must give a row, or report that it has read one."},
     {"cancel_timeout_ms", plain<&Options::cancel_timeout>,
      "Milliseconds to wait for the end of a cancelled or dropped query, before closing the connection."},
     {"sync_request_timeout", plain<&Options::ping_timeout>,
      "Seconds for the ping that checks a connection before it is used again."},
+
+    {"chn.idle_connection_timeout", plain<&Options::idle_timeout>,
+     "For a listener: seconds for which a client may send no request."},
+    {"chn.max_sessions", ranged<1, INT32_MAX, &Options::max_sessions>,
+     "For a listener: the most sessions at a time. Clients past that are turned away."},
 
     {"host_order", choice<host_order_names, &Options::host_order>,
      "`in_order`, `round_robin` or `random`: which host is tried first.", "connection_open_strategy"},
@@ -210,7 +213,7 @@ constexpr OptionRow option_rows[] = {
     {"empty_dictionaries", plain<&Options::format, &Format::empty_dictionaries>,
      "For files from old servers: an empty LowCardinality column has a dictionary."},
     {"chn.time_zone", plain<&Options::file_time_zone>,
-     "For files that are read: the zone of times whose type names none. Empty for UTC."},
+     "For files that are read, and for a listener: the zone of times whose type names none. Empty for UTC."},
     {"write_flattened", plain<&Options::encodings, &Encodings::flattened>,
      "Write Dynamic and JSON flattened."},
     {"write_compact_variants", plain<&Options::encodings, &Encodings::compact_variants>,
@@ -293,6 +296,14 @@ constexpr ForeignOption foreign_rows[] = {
 };
 
 } // namespace
+
+std::optional<CompressionMethod> parse_compression(std::string_view text) {
+    std::string word = lower_case(trimmed(text));
+    if (word == "true" || word == "1" || word == "yes" || word == "on") word = "lz4";
+    if (word == "false" || word == "0" || word == "no" || word == "off") word = "none";
+    const size_t index = parse_choice(word, compression_names);
+    return index == 0 ? std::nullopt : std::optional(static_cast<CompressionMethod>(index - 1));
+}
 
 std::span<const OptionRow> option_table() {
     return option_rows;

@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::string_view setting_prefix = "setting.";
 constexpr std::string_view custom_prefix = "custom.";
+constexpr std::string_view optional_prefix = "optional.";
 constexpr size_t most_settings = 10'000;
 
 const OptionRow *find_option(std::string_view name) {
@@ -23,7 +24,8 @@ const ForeignOption *find_foreign_option(std::string_view name) {
 }
 
 bool has_setting_prefix(std::string_view name) {
-    return name.starts_with(setting_prefix) || name.starts_with(custom_prefix);
+    return name.starts_with(setting_prefix) || name.starts_with(custom_prefix) ||
+           name.starts_with(optional_prefix);
 }
 
 std::string_view after_prefix(std::string_view name) {
@@ -51,7 +53,8 @@ bool set_prefixed_setting(std::vector<Setting> &settings, std::string_view name,
     if (!has_setting_prefix(name)) return false;
     // On the wire, an empty name ends the list.
     if (after_prefix(name).empty()) fail(CHN_ERR_OPTION, "a setting has no name");
-    const uint64_t flags = Setting::important | (name.starts_with(custom_prefix) ? Setting::custom : 0);
+    const uint64_t flags = (name.starts_with(optional_prefix) ? 0 : Setting::important) |
+                           (name.starts_with(custom_prefix) ? Setting::custom : 0);
     put_setting(settings, {std::string(after_prefix(name)), std::string(value), flags});
     return true;
 }

@@ -47,8 +47,13 @@ struct Options {
     Seconds receive_timeout{300'000};
     Seconds keep_alive{290'000};
     Milliseconds operation_timeout{0};
+    Milliseconds data_timeout{0};
     Milliseconds cancel_timeout{5'000};
     Seconds ping_timeout{5'000};
+
+    // For a listener
+    Seconds idle_timeout{3'600'000};
+    uint64_t max_sessions = 4096;
 
     HostOrder host_order = HostOrder::in_order;
     Milliseconds failover_timeout{1'000};
@@ -76,8 +81,7 @@ struct Options {
     Allocator allocator;
     Trace trace;
 
-    // `name` is an option, another spelling of one, `setting.NAME` or `custom.NAME`. A failure changes
-    // nothing.
+    // `name` is an option, another spelling of one, or a setting with its prefix. A failure changes nothing.
     void set(std::string_view name, std::string_view value);
     // Secrets are masked.
     std::string get(std::string_view name) const;
@@ -86,10 +90,14 @@ struct Options {
     std::vector<Host> endpoints() const;
 };
 
+// The value of the option `compression`.
+std::optional<CompressionMethod> parse_compression(std::string_view text);
+
 // Whether Options::set knows the name.
 bool is_option_name(std::string_view name);
 
-// If `name` is `setting.NAME` or `custom.NAME`, puts that setting in the list and returns true.
+// If `name` is `setting.NAME`, `custom.NAME` or `optional.NAME`, puts that setting in the list and returns
+// true.
 bool set_prefixed_setting(std::vector<Setting> &settings, std::string_view name, std::string_view value);
 
 // Adds a setting, or replaces the one of the same name.

@@ -28,6 +28,11 @@ Error interruption_of(const Operation &operation) {
             concat("the operation did not end in ", operation.timeout_ms, " ms (operation_timeout_ms)")};
 }
 
+Error lack_of_data(const Operation &operation) {
+    return {CHN_ERR_TIMEOUT, concat("the query neither gave nor read a row in ", operation.data_timeout_ms,
+                                    " ms (receive_data_timeout_ms)")};
+}
+
 void record_failure(Operation &operation, Error cause) {
     Error &error = operation.failure.emplace(std::move(cause));
     error.retry_safe = had_no_effect(operation);

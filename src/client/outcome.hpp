@@ -10,6 +10,7 @@ namespace chn {
 
 // Why an operation that must_stop() does.
 Error interruption_of(const Operation &operation);
+Error lack_of_data(const Operation &operation);
 
 // Keeps the error, with what is known of the operation's effect, and makes it `failing`.
 void record_failure(Operation &operation, Error cause);

@@ -1,5 +1,7 @@
 #include "client/query.hpp"
 
+#include "builder/convert_column.hpp"
+#include "sql/insert.hpp"
 #include "tls/crypto.hpp"
 #include "types/literals.hpp"
 
@@ -53,6 +55,24 @@ void set_request_member(Query &query, std::string_view text) {
     parse_value(text, query.request.*Member);
 }
 
+template <auto Member>
+void set_replica_member(Query &query, std::string_view text) {
+    parse_value(text, query.request.replica.*Member);
+}
+
+void set_stage(Query &query, std::string_view text) {
+    if (lower_case(trimmed(text)) == "query_plan")
+        fail(CHN_ERR_OPTION, "cannot be query_plan, since only ClickHouse's planner can make a plan");
+    query.request.stage = parse_choice(text, stage_names);
+}
+
+void add_ignored_part(Query &query, std::string_view text) try {
+    const Column cell = make_cell(simple_type(CHN_KIND_UUID), Value::of_text(text), {});
+    query.request.ignored_parts.push_back(load<Uuid>(cell.values.data()));
+} catch (const Error &) {
+    fail(CHN_ERR_OPTION, "takes a UUID");
+}
+
 struct QueryOption {
     std::string_view name;
     void (*set)(Query &query, std::string_view text);
@@ -62,6 +82,11 @@ constexpr QueryOption query_options[] = {
     {"query_id", set_request_member<&Request::query_id>},
     {"operation_timeout_ms",
      [](Query &query, std::string_view text) { query.timeout = Milliseconds{parse_duration(text, 1)}; }},
+    {"receive_data_timeout_ms",
+     [](Query &query, std::string_view text) { query.data_timeout = Milliseconds{parse_duration(text, 1)}; }},
+    {"compression",
+     [](Query &query, std::string_view text) { query.request.compression.emplace(parse_compression(text)); }},
+    {"returning", [](Query &query, std::string_view text) { set_returning_clause(query.request.sql, text); }},
     {"deduplication_token",
      [](Query &query, std::string_view text) {
          put_setting(query.request.settings, {"insert_deduplication_token", std::string(text)});
@@ -81,8 +106,11 @@ constexpr QueryOption query_options[] = {
      [](Query &query, std::string_view text) {
          query.request.query_kind = static_cast<uint8_t>(parse_choice(text, query_kind_names) + 1);
      }},
-    {"stage",
-     [](Query &query, std::string_view text) { query.request.stage = parse_choice(text, stage_names); }},
+    {"stage", set_stage},
+    {"collaborate_with_initiator", set_replica_member<&ParallelReplica::asks_for_tasks>},
+    {"replica_count", set_replica_member<&ParallelReplica::count>},
+    {"replica_number", set_replica_member<&ParallelReplica::number>},
+    {"ignored_part_uuid", add_ignored_part},
     {"initial_user", set_request_member<&Request::initial_user>},
     {"initial_query_id", set_request_member<&Request::initial_query_id>},
     {"initial_address", set_request_member<&Request::initial_address>},

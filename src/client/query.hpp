@@ -10,14 +10,16 @@ namespace chn {
 // A query as the caller makes it, before a connection adds its settings and an id.
 struct Query {
     Request request;
-    std::optional<Milliseconds> timeout; // in place of the connection's operation_timeout_ms
+    // In place of the connection's
+    std::optional<Milliseconds> timeout;
+    std::optional<Milliseconds> data_timeout;
     std::string trace_state;
     size_t positions = 0; // that next_argument has given out
 
     // An INSERT whose names are quoted here. An empty database is the connection's.
     static Query insert(const TableName &name, const std::vector<std::string_view> &columns);
 
-    // `name` is a query option, `setting.NAME` or `custom.NAME`. A failure changes nothing.
+    // `name` is a query option, or a setting with its prefix. A failure changes nothing.
     void set(std::string_view name, std::string_view value);
     void set_parameter(std::string_view name, chn_param_kind kind, std::string_view value);
 

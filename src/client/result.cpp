@@ -9,6 +9,20 @@ Result::Result(std::shared_ptr<Connection> connection, Operation::Kind kind, Que
       operation_(connection->start(kind, std::move(query), std::move(cancel))),
       connection_(std::move(connection)) {}
 
+Result::Result(ReturnedBy source)
+    : arrow_options_(source.insert.arrow_options_), operation_(std::make_shared<Operation>()) {
+    Operation &insert = *source.insert.operation_;
+    operation_->kind = Operation::Kind::query;
+    operation_->phase = Operation::Phase::ended;
+    operation_->request = insert.request;
+    operation_->state = std::make_shared<QueryState>(*insert.state);
+    const BlockPtr &header = operation_->state->header = insert.state->returned_header;
+    std::list<Event> &events = operation_->held_events;
+    if (header) events.push_back({CHN_EVENT_HEADER, header});
+    events.splice(events.end(), insert.held_events);
+    insert.returns_rows = false;
+}
+
 Result::~Result() {
     if (connection_) connection_->drop(*operation_);
 }
@@ -31,7 +45,7 @@ auto Result::on_connection(const Call &call) {
 }
 
 chn_status Result::next(int32_t mask, Event &event) {
-    if (has_succeeded()) return CHN_DONE;
+    if (has_succeeded()) return operation_->take_held_event(mask, event) ? CHN_OK : CHN_DONE;
     const Advance outcome =
         on_connection([&](Connection &connection) { return connection.next(*operation_, mask, event); });
     return outcome == Advance::event ? CHN_OK : outcome == Advance::finished ? CHN_DONE : CHN_AGAIN;
@@ -40,7 +54,10 @@ chn_status Result::next(int32_t mask, Event &event) {
 chn_status Result::next_block(BlockPtr &block) {
     Event event;
     const chn_status status = next(CHN_EVENT_DATA, event);
-    if (event.kind == CHN_EVENT_WRITABLE) fail(CHN_ERR_MISUSE, "an insert takes blocks, and gives none");
+    if (event.kind == CHN_EVENT_WRITABLE)
+        fail(CHN_ERR_MISUSE, operation_->returns_rows
+                                 ? "the insert has returned no more rows so far: finish it first"
+                                 : "an insert takes blocks, and gives none");
     block = std::move(event.block);
     return status;
 }
@@ -55,27 +72,19 @@ chn_status Result::header(BlockPtr &header) {
 }
 
 uint64_t Result::number(int32_t which) const {
-    const Progress &progress = operation_->state->progress;
-    const ProfileInfo &profile = operation_->state->profile;
+    const QueryState &state = *operation_->state;
     switch (which) {
-    case CHN_RESULT_READ_ROWS: return progress.read_rows;
-    case CHN_RESULT_READ_BYTES: return progress.read_bytes;
-    case CHN_RESULT_TOTAL_ROWS_TO_READ: return progress.total_rows_to_read;
-    case CHN_RESULT_TOTAL_BYTES_TO_READ: return progress.total_bytes_to_read;
-    case CHN_RESULT_WRITTEN_ROWS: return progress.written_rows;
-    case CHN_RESULT_WRITTEN_BYTES: return progress.written_bytes;
-    case CHN_RESULT_ELAPSED_NS: return progress.elapsed_ns;
-    case CHN_RESULT_ROWS: return profile.rows;
-    case CHN_RESULT_BLOCKS: return profile.blocks;
-    case CHN_RESULT_BYTES: return profile.bytes;
-    case CHN_RESULT_APPLIED_LIMIT: return profile.applied_limit ? 1 : 0;
-    case CHN_RESULT_ROWS_BEFORE_LIMIT: return profile.rows_before_limit;
-    case CHN_RESULT_APPLIED_AGGREGATION: return profile.applied_aggregation ? 1 : 0;
-    case CHN_RESULT_ROWS_BEFORE_AGGREGATION: return profile.rows_before_aggregation;
-    case CHN_RESULT_MEMORY_USAGE: return progress.memory_usage;
     case CHN_RESULT_INSERTED_ROWS: return inserted_rows(*operation_);
-    default: return 0;
+    case CHN_RESULT_TASK: return state.task.kind;
+    case CHN_RESULT_TASK_ORDER: return state.task.order;
+    case CHN_RESULT_TASK_MARKS: return state.task.marks;
+    default: return state.number(which);
     }
+}
+
+void Result::answer_task(const BlockPtr &answer) {
+    if (has_succeeded()) fail(CHN_ERR_MISUSE, "the query has ended, and takes no task");
+    on_connection([&](Connection &connection) { connection.answer_task(*operation_, answer); });
 }
 
 void Result::require_open_insert() const {
@@ -100,6 +109,12 @@ chn_status Result::finish() {
     if (has_succeeded()) return CHN_OK;
     return on_connection([&](Connection &connection) { return connection.finish(*operation_); }) ? CHN_OK
                                                                                                  : CHN_AGAIN;
+}
+
+chn_status Result::finish_returning() {
+    if (operation_->returns_rows) return finish();
+    refuse_call({CHN_ERR_MISUSE, "the insert has no RETURNING clause, or its rows have been taken"},
+                operation_.get());
 }
 
 // A refusal by the importer leaves the insert as it was.

@@ -13,6 +13,11 @@ namespace chn {
 class Result {
 public:
     Result(std::shared_ptr<Connection> connection, Operation::Kind kind, Query query, CancelPtr cancel);
+    // Takes what an insert that has succeeded has returned.
+    struct ReturnedBy {
+        Result &insert;
+    };
+    explicit Result(ReturnedBy source);
     Result(const Result &) = delete;
     Result &operator=(const Result &) = delete;
     ~Result();
@@ -26,6 +31,7 @@ public:
     chn_status header(BlockPtr &header);
     // One of CHN_RESULT_, or 0.
     uint64_t number(int32_t which) const;
+    void answer_task(const BlockPtr &answer);
 
     // --- An insert's ---
 
@@ -35,6 +41,8 @@ public:
     // A block, or with null the end.
     void offer(const BlockPtr &block);
     chn_status finish();
+    // The same, but an insert that returns no rows is refused first.
+    chn_status finish_returning();
     uint64_t rows_written() const { return rows_written_; }
 
 private:

@@ -5,6 +5,7 @@
 #include "sql/script.hpp"
 
 #include <chnative/conn.h>
+#include <chnative/server.h>
 
 namespace chn {
 namespace {
@@ -24,20 +25,31 @@ Column number_column(const std::vector<Row> &rows, uint64_t Row::*member) {
     return column;
 }
 
+BlockPtr settings_table(const std::vector<Setting> &settings) {
+    auto block = std::make_shared<Block>();
+    block->add("name", text_column(settings, &Setting::name));
+    block->add("flags", number_column(settings, &Setting::flags));
+    block->add("value", text_column(settings, &Setting::value));
+    return block;
+}
+
 } // namespace
 
 BlockPtr server_table(const ServerInfo &server, int32_t which) {
+    if (which == CHN_SERVER_SETTINGS) return settings_table(server.settings);
+    if (which != CHN_SERVER_PASSWORD_RULES) fail(CHN_ERR_MISUSE, "the server has no table numbered ", which);
     auto block = std::make_shared<Block>();
-    if (which == CHN_SERVER_SETTINGS) {
-        block->add("name", text_column(server.settings, &Setting::name));
-        block->add("flags", number_column(server.settings, &Setting::flags));
-        block->add("value", text_column(server.settings, &Setting::value));
-    } else if (which == CHN_SERVER_PASSWORD_RULES) {
-        block->add("pattern", text_column(server.password_rules, &PasswordRule::pattern));
-        block->add("message", text_column(server.password_rules, &PasswordRule::message));
-    } else {
-        fail(CHN_ERR_MISUSE, "the server has no table numbered ", which);
-    }
+    block->add("pattern", text_column(server.password_rules, &PasswordRule::pattern));
+    block->add("message", text_column(server.password_rules, &PasswordRule::message));
+    return block;
+}
+
+BlockPtr request_table(const Request &request, int32_t which) {
+    if (which == CHN_SESSION_SETTINGS) return settings_table(request.settings);
+    if (which != CHN_SESSION_PARAMETERS) fail(CHN_ERR_MISUSE, "a session has no table numbered ", which);
+    auto block = std::make_shared<Block>();
+    block->add("name", text_column(request.parameters, &Parameter::name));
+    block->add("value", text_column(request.parameters, &Parameter::text));
     return block;
 }
 

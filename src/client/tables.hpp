@@ -8,6 +8,8 @@ namespace chn {
 
 // `which` is CHN_SERVER_SETTINGS or CHN_SERVER_PASSWORD_RULES.
 BlockPtr server_table(const ServerInfo &server, int32_t which);
+// `which` is CHN_SESSION_SETTINGS or CHN_SESSION_PARAMETERS.
+BlockPtr request_table(const Request &request, int32_t which);
 
 // The statements of a script, and their lines.
 BlockPtr script_table(std::string_view script);

@@ -12,6 +12,8 @@ struct Compression {
     CompressionMethod method = CompressionMethod::lz4;
     int level = 0;        // 0 for the method's default
     unsigned threads = 0; // workers; 0 to work on the caller's thread
+
+    bool operator==(const Compression &) const = default;
 };
 
 } // namespace chn

@@ -62,6 +62,7 @@ void check_request(const Request &request) {
     refuse_over_http(request.stage != Request().stage, "a query stage");
     refuse_over_http(request.query_kind != Request().query_kind, "a secondary query");
     refuse_over_http(!request.external_roles.empty() || request.current_roles, "forwarded roles");
+    refuse_over_http(request.replica.asks_for_tasks || !request.ignored_parts.empty(), "a parallel read");
     refuse_over_http(!request.forwarded_jwt.empty(), "a forwarded JWT");
     refuse_over_http(request.is_insert && !request.tables.empty(), "external tables with an insert's rows");
     if (!request.raw_format.empty() && !ascii::is_identifier(request.raw_format)) {
@@ -188,11 +189,13 @@ std::map<std::string, std::string, std::less<>> CallMaker::changed_settings() co
 }
 
 ExtraRows CallMaker::extra_rows() const {
-    if (kind_ != StatementKind::select || !request_->raw_format.empty() ||
-        find_format_clause(request_->sql).discards_rows)
+    const bool returns_rows = has_returning_clause(request_->sql);
+    const bool gives_raw_bytes = !request_->raw_format.empty() && !request_->is_insert;
+    if (gives_raw_bytes || (!returns_rows && (kind_ != StatementKind::select ||
+                                              find_format_clause(request_->sql).discards_rows)))
         return {};
     const auto extremes = settings_.find("extremes");
-    return {has_keywords(request_->sql, "WITH", "TOTALS"),
+    return {has_keywords(returns_rows ? returning_query(request_->sql) : request_->sql, "WITH", "TOTALS"),
             extremes != settings_.end() && is_switched_on(extremes->second)};
 }
 
@@ -253,7 +256,7 @@ ContentCoding CallMaker::answer_coding() const {
     const bool is_off = chosen != settings_.end() && !is_switched_on(chosen->second);
     if (!facts_.is_behind_proxy || !facts_.encodes_answers || is_off) return ContentCoding::none;
     const ContentCoding cheapest = end_mark_coding(facts_.info);
-    const bool wants_zstd = config_.compression && config_.compression->method == CompressionMethod::zstd;
+    const bool wants_zstd = compression() && compression()->method == CompressionMethod::zstd;
     return wants_zstd && cheapest == ContentCoding::lz4 ? ContentCoding::zstd : cheapest;
 }
 
@@ -268,7 +271,7 @@ void CallMaker::ask_for_native(Fields &fields, HttpCall &call, bool only_reads) 
     const Revision layout = only_reads ? facts_.info.negotiated : Revision();
     fields.push_back({"default_format", "Native"});
     if (layout.number() != 0) fields.push_back({"client_protocol_version", concat(layout.number())});
-    call.expected.format = {layout, known_.binary_types_from_server(), facts_.info.version_major < 19};
+    call.expected.format = {layout, known_.binary_types_from_server(), facts_.info.has_empty_dictionaries()};
 }
 
 void CallMaker::ask_for_framing(Fields &fields, HttpCall &call) const {
@@ -286,13 +289,17 @@ void CallMaker::ask_for_framing(Fields &fields, HttpCall &call) const {
         settings_, [](const auto &set) { return can_stop_logging(set.first, set.second); });
 }
 
+void CallMaker::ask_for_exact_text(Fields &fields, const Block &header) const {
+    if (needs_iso_times(header, request_->sql)) add_setting(fields, "date_time_output_format", "iso");
+}
+
 HttpCall CallMaker::query() const {
     return query_in(request_->raw_format, query_fields());
 }
 
 HttpCall CallMaker::query_in_text(const Block &header) const {
     Fields fields = query_fields();
-    if (needs_iso_times(header, request_->sql)) add_setting(fields, "date_time_output_format", "iso");
+    ask_for_exact_text(fields, header);
     return query_in("TabSeparated", std::move(fields));
 }
 
@@ -320,12 +327,12 @@ HttpCall CallMaker::query_in(const std::string &raw_format, Fields fields) const
         fields.push_back({"wait_end_of_query", "1"});
 
     // Under compress=1, old servers lose a small result, and with a coding too 26.7 loses an error's text.
-    call.expected.compressed =
-        config_.compression && facts_.info.version_major >= 20 && answer_coding() == ContentCoding::none;
-    if (call.expected.compressed) {
+    if (facts_.info.version_major >= 20 && answer_coding() == ContentCoding::none)
+        call.expected.compression = compression();
+    if (call.expected.compression) {
         fields.push_back({"compress", "1"});
         std::vector<Setting> settings;
-        known_.ask_for_compression(*config_.compression, settings);
+        known_.ask_for_compression(*call.expected.compression, settings);
         for (const Setting &setting : settings) add_setting(fields, setting.name, setting.value);
     }
     const FormatClause format =
@@ -335,21 +342,27 @@ HttpCall CallMaker::query_in(const std::string &raw_format, Fields fields) const
     return call;
 }
 
-HttpCall CallMaker::insert(const InsertClauses &insert) const {
+HttpCall CallMaker::insert(const InsertClauses &insert, const Block *text_header) const {
     HttpCall call;
     call.sql =
         concat(insert.head, "FORMAT ", request_->raw_format.empty() ? "Native" : request_->raw_format, '\n');
     call.takes_rows = true;
     call.repeatable = true; // until it has rows
-    call.compressed = config_.compression.has_value();
+    call.compression = compression();
     call.takes_raw_rows = !request_->raw_format.empty();
     call.coding = http_.coding == ContentCoding::automatic ? ContentCoding::none : http_.coding;
-    call.expected.raw = true;
+    call.expected.raw = text_header != nullptr || !has_returning_clause(request_->sql);
 
     Fields fields = query_fields();
     fields.push_back({"query_id", query_id_});
+    // A proxy stops sending a request once its response has begun, so returned rows wait on the server.
     fields.push_back({"wait_end_of_query", "1"});
-    if (call.compressed) fields.push_back({"decompress", "1"});
+    if (!call.expected.raw) ask_for_native(fields, call, false);
+    if (text_header != nullptr) {
+        ask_for_exact_text(fields, *text_header);
+        fields.push_back({"default_format", "TabSeparated"});
+    }
+    if (call.compression) fields.push_back({"decompress", "1"});
     ask_for_framing(fields, call);
     for (const std::string_view lenience :
          {"input_format_skip_unknown_fields", "input_format_native_allow_types_conversion"}) {
@@ -369,7 +382,9 @@ HttpCall CallMaker::kill() const {
 }
 
 HttpCall CallMaker::describe_result() const {
-    const std::string sql = without_clause(request_->sql, find_format_clause(request_->sql).text);
+    const std::string sql = kind_ == StatementKind::insert
+                                ? returning_query(request_->sql)
+                                : without_clause(request_->sql, find_format_clause(request_->sql).text);
     return describe(concat("DESCRIBE TABLE (", before_semicolon(sql), ")"));
 }
 

@@ -30,7 +30,8 @@ public:
     void begin_query(RequestPtr request);
     HttpCall query() const;
     HttpCall query_in_text(const Block &header) const;
-    HttpCall insert(const InsertClauses &insert) const;
+    // With a `text_header`, what it returns comes as query_in_text() would give it.
+    HttpCall insert(const InsertClauses &insert, const Block *text_header) const;
     HttpCall describe(std::string sql) const;
     HttpCall describe_result() const;
     // For a SHOW and its like, which DESCRIBE does not take.
@@ -54,8 +55,10 @@ private:
     Fields query_fields() const;
     void add_setting(Fields &fields, std::string_view name, std::string_view value) const;
     void ask_for_native(Fields &fields, HttpCall &call, bool only_reads) const;
+    void ask_for_exact_text(Fields &fields, const Block &header) const;
     void ask_for_framing(Fields &fields, HttpCall &call) const;
     ContentCoding answer_coding() const;
+    std::optional<Compression> compression() const { return compression_of(*request_, config_.compression); }
     std::map<std::string, std::string, std::less<>> changed_settings() const;
     HttpCall query_in(const std::string &raw_format, Fields fields) const;
     void complete(Fields &fields, HttpCall &call) const;

@@ -56,7 +56,8 @@ void Download::open(const ResponseHead &head) {
         fail(CHN_ERR_UNSUPPORTED, "the query chose the format ", in_quotes(format),
              ", whose bytes are not blocks: leave that choice out, or set raw_format");
     }
-    if (expected_.compressed) frames_.emplace(config_.limits, config_.memory, config_.compression->threads);
+    if (expected_.compression)
+        frames_.emplace(config_.limits, config_.memory, expected_.compression->threads);
     if (framing != Framing::none) {
         framing_.emplace(framing, config_.limits);
     } else {

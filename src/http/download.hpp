@@ -12,7 +12,7 @@ namespace chn {
 struct Expected {
     Format format;
     bool raw = false; // the payload is handed over undecoded
-    bool compressed = false;
+    std::optional<Compression> compression;
     // The server counts the memory only of a query that it logs. If another has no rows either, its final
     // progress packet has none of the final counters.
     bool maybe_unlogged = false;

@@ -88,8 +88,10 @@ private:
     void absorb_text(std::string_view text);
 
     void plan_query(const Request &request);
+    void describe_insert();
     void begin_insert();
     void begin_result_with_extras();
+    void read_result_as_text();
     void begin(Stage stage, HttpCall call);
     void finish();
 
@@ -118,6 +120,7 @@ private:
     int session_pauses_ = 0;
     uint64_t rows_received_ = 0;
     std::optional<TextResult> text_result_; // reads the present response
+    BlockPtr text_header_;                  // of a result that comes as text
     BlockPtr second_run_header_;            // if the query must run again, for its totals and extremes
     bool is_second_run_ = false;
 
@@ -190,7 +193,8 @@ void HttpProtocol::absorb(Download::Piece &piece, int32_t mask) {
     case CHN_PACKET_PROGRESS:
         absorb_progress(piece.json, state);
         // A framed insert counts what it wrote as its result.
-        if (calls_.kind() == StatementKind::insert && state.progress.written_rows == 0) {
+        if (calls_.kind() == StatementKind::insert && !reply_->returns_rows() &&
+            state.progress.written_rows == 0) {
             state.progress.written_rows = state.profile.rows;
             state.progress.written_bytes = state.profile.bytes;
         }
@@ -276,6 +280,8 @@ void HttpProtocol::end_query(int32_t mask) {
     }
     calls_.query_succeeded();
     if (calls_.outdates_facts()) return begin(Stage::greeting, calls_.greeting(asked_layout_));
+    if (reply_->returns_rows() && reply_->result_header() == nullptr && (insert_ || !is_raw_))
+        return begin(Stage::describing_result, calls_.describe_result());
     if (state.header == nullptr && !is_raw_ && (mask & CHN_EVENT_HEADER) != 0) {
         if (calls_.kind() == StatementKind::select)
             return begin(Stage::describing_result, calls_.describe_result());
@@ -295,7 +301,7 @@ bool HttpProtocol::survive(Error &error) {
     session_may_be_locked_ = calls_.has_session() && stage_ != Stage::ping && code != session_locked_code;
     // The query itself will tell what is wrong with it, or else its rows are all that can be had.
     if (stage_ == Stage::describing_text && error.status == CHN_ERR_SERVER &&
-        code != session_not_found_code) {
+        code != session_not_found_code && !reply_->returns_rows()) {
         begin(Stage::running, calls_.query());
         return true;
     }
@@ -315,7 +321,9 @@ bool HttpProtocol::survive(Error &error) {
         begin(Stage::killing, calls_.kill());
         return true;
     }
-    const bool was_whole = error.status == CHN_ERR_SERVER && code != session_not_found_code;
+    if (stage_ == Stage::describing_text) reply_->state().is_preparing = true;
+    const bool was_whole = (error.status == CHN_ERR_SERVER && code != session_not_found_code) ||
+                           (error.status == CHN_ERR_UNSUPPORTED && stage_ == Stage::describing_text);
     const bool is_aside = is_cancelled() || stage_ == Stage::describing_result;
     const bool is_broken = !was_whole || stage_ == Stage::greeting;
     finish();
@@ -369,6 +377,7 @@ void HttpProtocol::finish() {
     reply_.reset();
     stream_.reset();
     text_result_.reset();
+    text_header_.reset();
     second_run_header_.reset();
     is_second_run_ = false;
     was_denied_description_ = false;
@@ -399,11 +408,14 @@ void HttpProtocol::plan_query(const Request &request) {
         fail(CHN_ERR_MISUSE, "the statement returns rows and takes none: run it as a query");
     }
     insert_ = find_open_insert(request.sql);
-    if (calls_.extra_rows().any()) return begin(Stage::describing_text, calls_.describe_result());
-    if (!insert_) return begin(Stage::running, calls_.query());
-    if (!request.is_insert) {
+    if (insert_ && !request.is_insert) {
         fail(CHN_ERR_MISUSE, "the statement waits for rows, which a query cannot send: run it as an insert");
     }
+    if (calls_.extra_rows().any()) return begin(Stage::describing_text, calls_.describe_result());
+    insert_ ? describe_insert() : begin(Stage::running, calls_.query());
+}
+
+void HttpProtocol::describe_insert() {
     if (is_raw_) return begin_insert();
     begin(Stage::describing_insert, calls_.describe(describe_sql(*insert_)));
 }
@@ -416,10 +428,11 @@ void HttpProtocol::begin_insert() {
         state.column_defaults = description_.column_defaults_text();
         events_.push_back({CHN_EVENT_COLUMN_DEFAULTS, nullptr});
     }
-    begin(Stage::running, calls_.insert(*insert_));
+    begin(Stage::running, calls_.insert(*insert_, text_header_.get()));
     state.header = std::move(schema);
     if (state.header != nullptr) {
         events_.push_back({CHN_EVENT_HEADER, state.header});
+        if (text_header_) read_result_as_text();
     } else {
         // With no rows, the statement only draws the server's own complaint about its columns.
         exchanges_.end_rows();
@@ -431,12 +444,23 @@ void HttpProtocol::begin_result_with_extras() {
     std::const_pointer_cast<Block>(header)->set_context(
         std::make_shared<const ValueContext>(ValueContext{reply_->state().time_zone}));
     if (!calls_.can_answer_in_text(*header)) {
+        if (reply_->returns_rows()) {
+            fail(CHN_ERR_UNSUPPORTED,
+                 "over HTTP, totals and extremes come only as text, which would change the "
+                 "values that this insert returns: use a clickhouse:// URL");
+        }
         second_run_header_ = header;
         return begin(Stage::running, calls_.query());
     }
+    text_header_ = header;
+    if (insert_) return describe_insert();
     begin(Stage::running, calls_.query_in_text(*header));
-    text_result_.emplace(header, calls_.extra_rows(), true, config_.limits);
-    absorb_block(CHN_EVENT_DATA, header);
+    read_result_as_text();
+}
+
+void HttpProtocol::read_result_as_text() {
+    text_result_.emplace(text_header_, calls_.extra_rows(), true, config_.limits);
+    absorb_block(CHN_EVENT_DATA, text_header_);
 }
 
 void HttpProtocol::pad_insert() {

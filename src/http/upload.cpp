@@ -18,13 +18,15 @@ void write_text(Output &out, std::string_view text) {
 } // namespace
 
 Upload::Upload(const SessionConfig &config)
-    : wire_(config.memory), body_(config.memory), encoded_(config.memory), encodings_(config.encodings) {
-    if (config.compression) frames_.emplace(*config.compression, config.memory);
-    encodings_.detached = false;
-}
+    : memory_(config.memory), wire_(config.memory), body_(config.memory), encoded_(config.memory),
+      encodings_(config.encodings.for_peer()) {}
 
 void Upload::begin(const HttpCall &call) {
     call_ = &call;
+    if (call.compression && (!frames_ || call.compression != compression_)) {
+        frames_.emplace(*call.compression, memory_);
+        compression_ = call.compression;
+    }
     write_text(wire_, call.head);
     if (call.takes_rows) {
         if (call.coding != ContentCoding::none) {
@@ -47,7 +49,7 @@ void Upload::begin(const HttpCall &call) {
 }
 
 void Upload::write_rows(OutgoingBlock rows) {
-    task_ = call_->compressed
+    task_ = call_->compression
                 ? write_framed_block(body_, *frames_, std::move(rows), call_->format, encodings_)
                 : write_block(body_, std::move(rows), call_->format, encodings_);
 }
@@ -69,7 +71,7 @@ void Upload::pad(const BlockPtr &header) {
 
 // Writes what was kept back and then `bytes`, but for the last `kept` of them all.
 Task<> Upload::write_bytes(Bytes bytes, BlockPtr owner, size_t kept) {
-    Output &out = call_->compressed ? frames_->plain() : body_;
+    Output &out = call_->compression ? frames_->plain() : body_;
     const size_t kept_of_new = std::min(kept, bytes.size());
     const size_t released = kept_back_.size() - std::min(kept - kept_of_new, kept_back_.size());
     write_text(out, std::string_view(kept_back_).substr(0, released));
@@ -80,7 +82,7 @@ Task<> Upload::write_bytes(Bytes bytes, BlockPtr owner, size_t kept) {
     } else {
         out.write(bytes);
     }
-    if (call_->compressed) {
+    if (call_->compression) {
         co_await frames_->flush(body_);
     }
 }

@@ -16,7 +16,7 @@ struct HttpCall {
     std::vector<NamedBlock> tables;
 
     bool takes_rows = false; // after the SQL, in the same body
-    bool compressed = false;
+    std::optional<Compression> compression;
     ContentCoding coding = ContentCoding::none; // of a body that takes rows
     Format format;                              // of the blocks that are sent
 
@@ -58,9 +58,11 @@ private:
     void write_body();
     void write_last_chunks();
 
+    MemoryPtr memory_;
     Output wire_;
     Output body_;
     std::optional<FrameWriter> frames_;
+    std::optional<Compression> compression_; // of `frames_`
     std::optional<ContentEncoder> encoder_;
     Output encoded_;
     std::string kept_back_; // the last raw bytes, for pad()

@@ -40,6 +40,7 @@ struct ReadPlan {
     bool flattened = false;
     bool compact = false;
     size_t depth = 0;
+    std::unique_ptr<Column> tuple; // that an old Object is sent as; the one child is its plan
     std::vector<ReadPlan> children;
 };
 
@@ -124,7 +125,14 @@ Task<> write_dynamic(Writing &writing, const WritePlan &plan);
 void sort_shared_paths(Column &object, Budget &budget);
 Task<> read_object_prefix(Reading &reading, Column &column, ReadPlan &plan);
 Task<> read_object(Reading &reading, Column &column, ReadPlan &plan, uint64_t rows);
-WritePlan write_object_prefix(Writing &writing, const Column &column);
+WritePlan write_object_prefix(Writing &writing, const Column &column, const Type &sent_as);
 Task<> write_object(Writing &writing, const WritePlan &plan);
+// The column with a document a row.
+const Column &as_json_text(Writing &writing, const Column &column);
+
+// old_object.cpp
+Task<> read_old_object_prefix(Reading &reading, Column &column, ReadPlan &plan);
+Task<> read_old_object_tuple(Reading &reading, Column &column, ReadPlan &plan, uint64_t rows);
+WritePlan write_old_object_prefix(Writing &writing, const Column &column);
 
 } // namespace chn

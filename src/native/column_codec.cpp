@@ -121,7 +121,7 @@ Task<> read_prefix(Reading &reading, Column &column, ReadPlan &plan) {
 
 WritePlan write_prefix(Writing &writing, const Column &column, const Type &sent_as) {
     if (column.layout == CHN_LAYOUT_DICTIONARY) return write_dictionary_prefix(writing, column, sent_as);
-    if (column.stored_type().kind == CHN_KIND_JSON) return write_object_prefix(writing, column);
+    if (column.stored_type().kind == CHN_KIND_JSON) return write_object_prefix(writing, column, sent_as);
     if (column.stored_type().kind == CHN_KIND_DYNAMIC) return write_dynamic_prefix(writing, column);
     if (column.layout == CHN_LAYOUT_VARIANT) write_variant_mode(writing);
 

@@ -96,7 +96,7 @@ WritePlan write_dictionary_prefix(Writing &writing, const Column &column, const 
 }
 
 Task<> write_dictionary(Writing &writing, const Column &column) {
-    if (column.rows == 0) co_return;
+    if (column.rows == 0 && !writing.format.empty_dictionaries) co_return;
     const Column &keys = column.children[0];
     const Column &plain = keys.layout == CHN_LAYOUT_NULLABLE ? keys.children[0] : keys;
     const auto width_code = static_cast<uint64_t>(std::countr_zero(column.width));

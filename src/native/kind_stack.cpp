@@ -42,22 +42,6 @@ Kinds parse_stack(Bytes codes) {
     return kinds;
 }
 
-void write_stack(Output &out, const Column &column, Kinds kinds) {
-    const auto *known = std::find(short_stacks.begin(), short_stacks.end(), kinds);
-    if (known != short_stacks.end()) {
-        out.fixed(static_cast<uint8_t>(known - short_stacks.begin()));
-    } else {
-        std::string codes(1, default_entry);
-        for (const StackEntry &entry : stack_entries) {
-            if (kinds.*entry.kind) codes += static_cast<char>(entry.code);
-        }
-        out.fixed(spelled_out_stack);
-        out.string(codes);
-    }
-    if (column.layout != CHN_LAYOUT_TUPLE) return;
-    for (const Column &element : column.children) write_stack(out, element, {});
-}
-
 } // namespace
 
 Task<> read_kinds(Input &in, const Column &column, ReadPlan &plan, bool top_level) {
@@ -82,10 +66,18 @@ Task<> read_kinds(Input &in, const Column &column, ReadPlan &plan, bool top_leve
     }
 }
 
-void write_kinds(Output &out, const Column &column, Kinds kinds) {
-    const bool custom = kinds != Kinds{};
-    out.fixed<uint8_t>(custom);
-    if (custom) write_stack(out, column, kinds);
+void write_kind_stack(Output &out, Kinds kinds) {
+    const auto *known = std::find(short_stacks.begin(), short_stacks.end(), kinds);
+    if (known != short_stacks.end()) {
+        out.fixed(static_cast<uint8_t>(known - short_stacks.begin()));
+    } else {
+        std::string codes(1, default_entry);
+        for (const StackEntry &entry : stack_entries) {
+            if (kinds.*entry.kind) codes += static_cast<char>(entry.code);
+        }
+        out.fixed(spelled_out_stack);
+        out.string(codes);
+    }
 }
 
 } // namespace chn

@@ -5,6 +5,8 @@
 #include "native/kind_stack.hpp"
 #include "native/value_writer.hpp"
 
+#include <algorithm>
+
 namespace chn {
 namespace {
 
@@ -14,8 +16,9 @@ struct Layers {
     const Column *values = nullptr;
     Buffer indexes; // replicated
     size_t index_width = 0;
-    size_t elements = 0;          // the rows below the replicated layer
-    std::vector<uint64_t> places; // sparse
+    size_t elements = 0;             // the rows below the replicated layer
+    std::vector<uint64_t> places;    // sparse
+    std::vector<Layers> of_elements; // of a Tuple
 };
 
 // Servers send any type replicated, but fail on some containers that they are sent that way.
@@ -64,24 +67,46 @@ void try_sparse(Writing &writing, Layers &layers) {
     layers.values = &writing.keep(take_rows(stored, layers.places, writing.unlimited));
 }
 
-Layers choose_layers(Writing &writing, const Column &column) {
+Layers choose_layers(Writing &writing, const Column &column, bool is_top_level) {
     const Revision revision = writing.format.revision;
     Layers layers;
     layers.values = &column;
     layers.elements = column.rows;
+    if (column.layout == CHN_LAYOUT_TUPLE) {
+        for (const Column &element : column.children)
+            layers.of_elements.push_back(choose_layers(writing, element, false));
+        return layers;
+    }
     if (column.rows == 0) return layers;
     if (has_plain_values(column)) {
-        if (writing.encodings.replicated && revision.has(Gate::replicated)) try_replicated(writing, layers);
+        const bool may_replicate = is_top_level || writing.encodings.is_for_file;
+        if (writing.encodings.replicated && may_replicate && revision.has(Gate::replicated))
+            try_replicated(writing, layers);
         if (writing.encodings.sparse && revision.has(Gate::sparse)) try_sparse(writing, layers);
     }
-    layers.kinds.detached =
-        writing.encodings.detached && revision.has(Gate::detached) && column.layout != CHN_LAYOUT_TUPLE;
+    layers.kinds.detached = is_top_level && writing.encodings.detached && writing.encodings.is_for_file &&
+                            revision.has(Gate::detached);
     return layers;
 }
 
-Task<> write_layers(Writing &writing, const Layers &layers, const Type &sent_as) {
+bool has_kinds(const Layers &layers) {
+    return layers.kinds != Kinds{} || std::ranges::any_of(layers.of_elements, has_kinds);
+}
+
+void write_stacks(Output &out, const Layers &layers) {
+    write_kind_stack(out, layers.kinds);
+    for (const Layers &element : layers.of_elements) write_stacks(out, element);
+}
+
+// Only plain values are sparse or replicated, and they have nothing in the prefix.
+Task<> write_body(Writing &writing, const Layers &layers, WritePlan &plan) {
     Output &out = writing.out;
-    const WritePlan plan = write_prefix(writing, *layers.values, sent_as);
+    if (!layers.of_elements.empty()) {
+        for (size_t i = 0; i < layers.of_elements.size(); i++)
+            co_await write_body(writing, layers.of_elements[i], plan.children[i]);
+        co_return;
+    }
+    if (layers.kinds.replicated || layers.kinds.sparse) plan = write_prefix(writing, *layers.values);
     if (layers.kinds.replicated) {
         out.varuint(layers.indexes.size() / layers.index_width);
         out.fixed(static_cast<uint8_t>(layers.index_width));
@@ -94,6 +119,12 @@ Task<> write_layers(Writing &writing, const Layers &layers, const Type &sent_as)
         out.varuint((layers.elements - next_row) | last_gap_flag);
     }
     co_await write_dense(writing, plan);
+}
+
+Task<> write_layers(Writing &writing, const Layers &layers, const Type &sent_as) {
+    const bool is_derived = layers.kinds.replicated || layers.kinds.sparse;
+    WritePlan plan = is_derived ? WritePlan() : write_prefix(writing, *layers.values, sent_as);
+    co_await write_body(writing, layers, plan);
 }
 
 void write_blob(Writing &outer, const Layers &layers, const Type &sent_as) {
@@ -116,9 +147,12 @@ void write_blob(Writing &outer, const Layers &layers, const Type &sent_as) {
 } // namespace
 
 Task<> write_column(Writing &writing, const Column &column, const Type &sent_as) {
-    const Layers layers = choose_layers(writing, column);
-    if (writing.format.revision.has(Gate::serialization_kinds))
-        write_kinds(writing.out, column, layers.kinds);
+    const Layers layers = choose_layers(writing, column, true);
+    if (writing.format.revision.has(Gate::serialization_kinds)) {
+        const bool is_custom = has_kinds(layers);
+        writing.out.fixed<uint8_t>(is_custom);
+        if (is_custom) write_stacks(writing.out, layers);
+    }
     if (layers.kinds.detached) {
         write_blob(writing, layers, sent_as);
     } else if (column.rows != 0) {

@@ -17,6 +17,7 @@ sources = files(
   'kinds_reader.cpp',
   'kinds_writer.cpp',
   'object.cpp',
+  'old_object.cpp',
   'qbit.cpp',
   'stream_reader.cpp',
   'strings.cpp',

@@ -3,6 +3,7 @@
 #include "native/codec.hpp"
 #include "native/value_reader.hpp"
 #include "native/value_writer.hpp"
+#include "values/formatter.hpp"
 
 #include <algorithm>
 #include <map>
@@ -111,6 +112,10 @@ void sort_shared_paths(Column &object, Budget &budget) {
 }
 
 Task<> read_object_prefix(Reading &reading, Column &column, ReadPlan &plan) {
+    if (!column.stored_type().object_argument.empty()) {
+        co_await read_old_object_prefix(reading, column, plan);
+        co_return;
+    }
     Input &in = reading.in;
     const uint64_t version = co_await in.fixed<uint64_t>();
     if (version > object_flattened) {
@@ -135,6 +140,10 @@ Task<> read_object_prefix(Reading &reading, Column &column, ReadPlan &plan) {
 }
 
 Task<> read_object(Reading &reading, Column &column, ReadPlan &plan, uint64_t rows) {
+    if (plan.tuple) {
+        co_await read_old_object_tuple(reading, column, plan, rows);
+        co_return;
+    }
     if (column.holds_json_text()) {
         co_await read_length_prefixed(reading, column, rows);
         co_return;
@@ -149,11 +158,19 @@ Task<> read_object(Reading &reading, Column &column, ReadPlan &plan, uint64_t ro
     }
 }
 
-WritePlan write_object_prefix(Writing &writing, const Column &column) {
+const Column &as_json_text(Writing &writing, const Column &column) {
+    if (column.holds_json_text()) return column;
+    Column texts = Formatter({.style = TextStyle::json, .audience = Audience::program}).whole_column(column);
+    texts.type = column.type;
+    return writing.keep(std::move(texts));
+}
+
+WritePlan write_object_prefix(Writing &writing, const Column &column, const Type &sent_as) {
+    if (!sent_as.stored().object_argument.empty()) return write_old_object_prefix(writing, column);
     Output &out = writing.out;
     WritePlan plan;
-    plan.column = &column;
-    if (column.holds_json_text()) {
+    plan.column = writing.encodings.json_as_text ? &as_json_text(writing, column) : &column;
+    if (plan.column->holds_json_text()) {
         out.fixed<uint64_t>(object_as_text);
         return plan;
     }

@@ -1,6 +1,7 @@
 sources = files(
   'descriptor.cpp',
   'event_loop.cpp',
+  'listening_socket.cpp',
   'local_socket.cpp',
   'platform.cpp',
   'process.cpp',

@@ -1,9 +1,11 @@
 #include "os/resolver.hpp"
 
+#include "base/bytes.hpp"
 #include "os/signals.hpp"
 
 #include <atomic>
 #include <netdb.h>
+#include <netinet/in.h>
 #include <system_error>
 #include <thread>
 
@@ -41,6 +43,12 @@ void Lookup::Answer::find(const Host &host, int flags) noexcept try {
     }
 } catch (const std::bad_alloc &) {
     status = EAI_MEMORY;
+}
+
+Host Address::host() const {
+    const std::string name = text();
+    // The port lies at the same place for IPv4 and IPv6.
+    return {name.substr(0, name.find('%')), ntohs(load<sockaddr_in>(&storage).sin_port)};
 }
 
 Lookup::Lookup(const Host &host) : answer_(std::make_shared<Answer>()) {

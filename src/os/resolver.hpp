@@ -14,6 +14,8 @@ struct Address {
     const sockaddr *get() const { return reinterpret_cast<const sockaddr *>(&storage); }
     // Without the port.
     std::string text() const;
+    // With the port, and without a scope, which means nothing elsewhere.
+    Host host() const;
 };
 
 // The addresses of a host. A name is looked up on a thread of its own, which nobody ever waits for: a stuck

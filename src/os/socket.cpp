@@ -22,15 +22,30 @@ bool must_wait(int code) {
 
 } // namespace
 
-Socket::Socket(const Address &address, int64_t keep_alive_ms) {
+Address bound_address(const Descriptor &socket) {
+    Address own;
+    own.size = sizeof own.storage;
+    if (getsockname(socket.fd(), reinterpret_cast<sockaddr *>(&own.storage), &own.size) != 0) {
+        fail(CHN_ERR_NETWORK, "the socket has no address of its own (errno ", errno, ')');
+    }
+    return own;
+}
+
+DescriptorPtr make_socket(const Address &address) {
     const int fd = socket(address.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    descriptor_ = adopt_descriptor(fd, "a socket");
+    return adopt_descriptor(fd, "a socket");
+}
+
+Socket::Socket(DescriptorPtr accepted, int64_t keep_alive_ms) : descriptor_(std::move(accepted)) {
     set_option(IPPROTO_TCP, TCP_NODELAY, 1);
     if (keep_alive_ms != 0) {
         const int64_t seconds = std::min((keep_alive_ms + 999) / 1000, longest_keep_alive_seconds);
         set_option(SOL_SOCKET, SO_KEEPALIVE, 1);
         set_option(IPPROTO_TCP, TCP_KEEPIDLE, static_cast<int>(seconds));
     }
+}
+
+Socket::Socket(const Address &address, int64_t keep_alive_ms) : Socket(make_socket(address), keep_alive_ms) {
     if (connect(descriptor_->fd(), address.get(), address.size) != 0 && errno != EINPROGRESS &&
         errno != EINTR) {
         fail(CHN_ERR_CONNECT, system_error_text(errno));
@@ -75,18 +90,6 @@ bool Socket::connected() {
     if (getsockopt(descriptor_->fd(), SOL_SOCKET, SO_ERROR, &code, &size) != 0) code = errno;
     if (code != 0) fail(CHN_ERR_CONNECT, system_error_text(code));
     return true;
-}
-
-std::string Socket::own_address() const {
-    Address own;
-    own.size = sizeof own.storage;
-    if (getsockname(descriptor_->fd(), reinterpret_cast<sockaddr *>(&own.storage), &own.size) != 0) {
-        fail(CHN_ERR_NETWORK, "the socket has no address of its own (errno ", errno, ')');
-    }
-    // The port lies at the same place for IPv4 and IPv6. A scope means nothing to the peer.
-    const uint16_t port = ntohs(load<sockaddr_in>(&own.storage).sin_port);
-    const std::string name = own.text();
-    return Host{name.substr(0, name.find('%')), port}.text();
 }
 
 bool Socket::readable() const {

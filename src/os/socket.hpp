@@ -5,11 +5,18 @@
 
 namespace chn {
 
+// A TCP socket that does not block, for addresses of this family.
+DescriptorPtr make_socket(const Address &address);
+// Where a socket's own end is.
+Address bound_address(const Descriptor &socket);
+
 // A TCP connection that never raises SIGPIPE, and blocks only when it is told to.
 class Socket final : public Transport {
 public:
     // Starts to connect. A `keep_alive_ms` of 0 means no probes.
     Socket(const Address &address, int64_t keep_alive_ms);
+    // One that a ListeningSocket has accepted.
+    Socket(DescriptorPtr accepted, int64_t keep_alive_ms);
     Socket(const Socket &) = delete;
     Socket &operator=(const Socket &) = delete;
     // Ends the connection at once, even if the descriptor is still shared. In a forked child it does not.
@@ -25,7 +32,7 @@ public:
     uint64_t bytes_received() const { return bytes_received_; }
 
     // Once connected: this end's address and port, as in a URL.
-    std::string own_address() const;
+    std::string own_address() const { return bound_address(*descriptor_).host().text(); }
 
     // Whether bytes, the peer's close or an error are there to be read.
     bool readable() const;

@@ -92,6 +92,7 @@ Binder::Binder(RequestPtr request, BuildRules rules, SqlDialect dialect)
     : request_(std::move(request)), rules_(std::move(rules)), inlines_values_(dialect.inlines_values),
       marked_(find_markers(request_->sql, request_->marker_style)),
       literals_(rules_.for_parts(), dialect, parameters_) {
+    parameters_ = request_->parameters;
     has_positional_ =
         std::ranges::any_of(request_->arguments, [](const auto &named) { return is_digit(named.first[0]); });
     size_t in_rows = 0;
@@ -101,7 +102,10 @@ Binder::Binder(RequestPtr request, BuildRules rules, SqlDialect dialect)
         in_rows++;
         if (find_argument(marker) != nullptr) given++;
     }
-    if (given != 0) rows_ = marked_.marker_rows != 0 && given == in_rows ? Rows::bound : Rows::mixed;
+    // A query's header is that of its result, so one with RETURNING has no place for a schema.
+    const bool fits_a_block =
+        marked_.marker_rows != 0 && given == in_rows && !has_returning_clause(request_->sql);
+    if (given != 0) rows_ = fits_a_block ? Rows::bound : Rows::mixed;
     if (given == 0 && marked_.marker_rows == 1 && request_->is_insert) rows_ = Rows::awaited;
     check_arguments();
     const std::string_view sql = request_->sql;

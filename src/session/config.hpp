@@ -54,4 +54,14 @@ struct SessionConfig {
     Trace trace;
 };
 
+// A request's compression, on a connection whose own is `usual`.
+inline std::optional<Compression> compression_of(const Request &request,
+                                                 const std::optional<Compression> &usual) {
+    if (!request.compression) return usual;
+    const std::optional<CompressionMethod> &method = *request.compression;
+    if (!method) return std::nullopt;
+    if (usual && usual->method == *method) return usual;
+    return Compression{*method, 0, usual ? usual->threads : 0};
+}
+
 } // namespace chn

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "sql/settings.hpp"
+#include "types/name.hpp"
 
 #include <algorithm>
 
@@ -9,13 +10,15 @@ namespace chn {
 namespace {
 
 // In the order of KnownSettings::Key.
-constexpr std::array<std::string_view, 6> followed_settings = {
+constexpr std::array<std::string_view, 8> followed_settings = {
     "output_format_native_encode_types_in_binary_format",
     "input_format_native_decode_types_in_binary_format",
     "network_compression_method",
     "network_zstd_compression_level",
     "readonly",
     "profile",
+    "output_format_native_use_flattened_dynamic_and_json_serialization",
+    "output_format_native_write_json_as_string",
 };
 
 // Old servers take these only in lower case, and new ones in any.
@@ -102,6 +105,21 @@ void KnownSettings::ask_for_compression(const Compression &compression,
         !query_[zstd_level].from_caller) {
         settings.push_back({std::string(followed_settings[zstd_level]), concat(compression.level)});
     }
+}
+
+Compression KnownSettings::answer_compression(Compression usual) const {
+    using enum CompressionMethod;
+    for (const CompressionMethod named : {stored, lz4, lz4hc, zstd}) {
+        if (named != usual.method && same_word(query_[method].value, method_setting(named)))
+            usual = {named, 0, usual.threads};
+    }
+    return usual;
+}
+
+Encodings KnownSettings::answer_encodings(Encodings usual) const {
+    usual.flattened = usual.flattened || is_switched_on(query_[flattened].value);
+    usual.json_as_text = is_switched_on(query_[json_as_text].value);
+    return usual;
 }
 
 } // namespace chn

@@ -25,8 +25,22 @@ public:
     // refused.
     void ask_for_compression(const Compression &compression, std::vector<Setting> &settings) const;
 
+    // For the server's side: `usual`, as the client's settings change it.
+    Compression answer_compression(Compression usual) const;
+    Encodings answer_encodings(Encodings usual) const;
+
 private:
-    enum Key : uint8_t { encode_types, decode_types, method, zstd_level, readonly, profile, keys };
+    enum Key : uint8_t {
+        encode_types,
+        decode_types,
+        method,
+        zstd_level,
+        readonly,
+        profile,
+        flattened,
+        json_as_text,
+        keys
+    };
 
     struct Known {
         std::string value;

@@ -4,6 +4,7 @@ sources = files(
   'known_settings.cpp',
   'link.cpp',
   'literal_writer.cpp',
+  'query_state.cpp',
   'reply.cpp',
   'server_codes.cpp',
   'session.cpp',

@@ -63,6 +63,8 @@ public:
 
     // --- The native protocol alone ---
 
+    // Answers QueryState::task, with a block of its question's columns or with null.
+    virtual void answer_task(const BlockPtr & /*answer*/) {}
     // The user's `readonly`, from a server that hides its settings.
     virtual void learn_read_only(uint64_t /*level*/) {}
 

@@ -29,10 +29,20 @@ struct ProfileInfo {
     uint64_t rows_before_aggregation = 0;
 };
 
+// What the server last asked of the initiator of a distributed read.
+struct ReadTask {
+    uint64_t kind = 0; // one of CHN_TASK_
+    uint64_t order = 0;
+    uint64_t marks = 0;
+    std::string stream;
+    BlockPtr question; // until it is answered
+};
+
 // What the server has told of one query so far, whether or not its events were wanted.
 struct QueryState {
     BlockPtr header;
-    Progress progress; // totals
+    BlockPtr returned_header; // of an insert with RETURNING, whose `header` is its schema
+    Progress progress;        // totals
     ProfileInfo profile;
     std::string time_zone; // session_timezone if it is known, else the server's
     std::string column_defaults;
@@ -40,6 +50,12 @@ struct QueryState {
     bool is_preparing = false;          // only statements of the library's own have been sent for it
     bool rows_sent = false;             // some of an insert's rows may have reached the server
     bool end_sent = false;
+    bool gave_rows = false;
+    ReadTask task;
+
+    // By a CHN_RESULT_ constant of progress or profile information. Any other is 0, and cannot be set.
+    uint64_t number(int32_t which) const;
+    bool set_number(int32_t which, uint64_t value);
 };
 
 struct Event {

@@ -8,10 +8,14 @@
 
 namespace chn {
 
+// The block's columns, with no rows.
+BlockPtr header_of(const Block &block, const MemoryPtr &memory);
+// How a block differs from its header, as "... after announcing ..."; empty if it does not.
+std::string difference_from_header(const Block &block, const Block &header);
+
 class Reply {
 public:
-    Reply(RequestPtr request, std::shared_ptr<QueryState> state)
-        : request_(std::move(request)), state_(std::move(state)) {}
+    Reply(RequestPtr request, std::shared_ptr<QueryState> state);
 
     // The header, or rows.
     Event absorb_data(BlockPtr block, const MemoryPtr &memory);
@@ -27,6 +31,9 @@ public:
 
     bool is_insert() const { return request_->is_insert; }
     bool has_schema() const { return is_insert() && state_->header != nullptr; }
+    bool returns_rows() const { return returns_rows_; } // by a RETURNING clause
+    // Of the rows that come from the server.
+    BlockPtr &result_header() const { return has_schema() ? state_->returned_header : state_->header; }
     QueryState &state() const { return *state_; }
 
 private:
@@ -34,6 +41,7 @@ private:
 
     RequestPtr request_;
     std::shared_ptr<QueryState> state_;
+    bool returns_rows_;
     BlockPtr held_rows_;
     const char *misuse_ = nullptr;
     bool saw_table_columns_ = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "columns/block.hpp"
+#include "compress/compression.hpp"
 #include "sql/markers.hpp"
 #include "values/value.hpp"
 
@@ -16,6 +17,7 @@ struct Setting {
     std::string name;
     std::string value; // raw: the session quotes a custom setting's
     uint64_t flags = important;
+    bool is_tagged = false; // a custom value such as UInt64_42, which is not quoted
 };
 
 // A parameter as the caller gave it.
@@ -49,6 +51,16 @@ struct TraceContext {
     uint8_t flags = 0;
 };
 
+// A server's place among those that read one table in parallel.
+struct ParallelReplica {
+    bool asks_for_tasks = false;
+    uint64_t count = 0;
+    uint64_t number = 0;
+};
+
+// As it lies in a column.
+using Uuid = std::array<uint8_t, 16>;
+
 // One query, whatever the transport.
 struct Request {
     std::string sql;
@@ -70,6 +82,9 @@ struct Request {
     // HTTP only: an output or input format whose bytes pass through, in blocks of one String.
     std::string raw_format;
 
+    // In place of the connection's. An empty method is no compression.
+    std::optional<std::optional<CompressionMethod>> compression;
+
     uint8_t query_kind = 1; // 1 initial, 2 secondary
     uint64_t stage = 2;     // complete
     std::string quota_key;
@@ -86,6 +101,8 @@ struct Request {
     uint64_t script_query_number = 0;
     uint64_t script_line_number = 0;
     bool is_internal = false;
+    ParallelReplica replica;
+    std::vector<Uuid> ignored_parts;
 };
 
 using RequestPtr = std::shared_ptr<const Request>;

@@ -35,6 +35,8 @@ struct ServerInfo {
     bool has_session_zones() const {
         return std::pair(version_major, version_minor) >= std::pair<uint64_t, uint64_t>(23, 6);
     }
+    // See Format.
+    bool has_empty_dictionaries() const { return version_major < 19; }
     // Without parameters, DateTime64, Bool and input().
     bool is_old() const { return version_major < 20; }
 };

@@ -19,6 +19,8 @@ Request own_query(Request request, std::string sql) {
     request.arguments.clear();
     request.tables.clear();
     request.scalars.clear();
+    request.replica = {};
+    request.ignored_parts.clear();
     std::erase_if(request.settings, [](const Setting &setting) { return shapes_results(setting.name); });
     return request;
 }
@@ -32,7 +34,7 @@ void tell_context(const BlockPtr &block, const ContextPtr &context) {
 
 Session::Session(std::unique_ptr<Protocol> protocol, const SessionConfig &config,
                  std::vector<Setting> settings)
-    : protocol_(std::move(protocol)), limits_(config.limits), compresses_(config.compression.has_value()),
+    : protocol_(std::move(protocol)), limits_(config.limits), compression_(config.compression),
       standing_(std::move(settings)) {}
 
 BuildRules Session::rules() const {
@@ -40,9 +42,6 @@ BuildRules Session::rules() const {
 }
 
 void Session::start_query(const std::shared_ptr<Request> &request, std::shared_ptr<QueryState> state) try {
-    // The server would store the rows, and its result would then be taken for a request for more.
-    if (has_returning_clause(request->sql))
-        fail(CHN_ERR_UNSUPPORTED, "INSERT ... RETURNING is not supported: insert the rows, then select them");
     is_as_opened_ = is_as_opened_ && !may_change_session(request->sql);
     // Over the native protocol, an old server never answers an insert that ends in a FORMAT.
     if (request->is_insert && server().is_old()) {
@@ -54,7 +53,8 @@ void Session::start_query(const std::shared_ptr<Request> &request, std::shared_p
                           request->is_insert || !request->arguments.empty() || !request->tables.empty());
     request_ = request;
     state_ = std::move(state);
-    const bool lacks_read_only = compresses_ && server().hides_settings && !knows_read_only_;
+    const bool lacks_read_only =
+        server().hides_settings && !knows_read_only_ && compression_of(*request, compression_);
     if (!settings_.context() || lacks_read_only) return ask_for_settings();
     start_statement();
 } catch (...) {
@@ -93,6 +93,9 @@ void Session::start_statement() {
                              own_query(*request_, describe_sql(find_open_insert(request_->sql).value())));
         }
     }
+    // The server would store the rows before the mistake showed.
+    if (request_->is_insert && has_returning_clause(request_->sql) && !find_open_insert(request_->sql))
+        fail(CHN_ERR_MISUSE, "the statement returns rows and takes none: run it as a query");
     if (!request_->tables.empty()) {
         auto settled = std::make_shared<Request>(*request_);
         for (NamedBlock &table : settled->tables)
@@ -148,6 +151,7 @@ Advance Session::run(int32_t mask, Event &event) {
                 context_ = std::make_shared<const ValueContext>(
                     ValueContext{state_->time_zone, context_->null_as_default});
             tell_context(sent_state_->header, context_);
+            tell_context(sent_state_->returned_header, context_);
             if (sent_state_ != state_) state_->progress = sent_state_->progress;
         }
         try {
@@ -254,20 +258,30 @@ void Session::end_query() {
 
 OutgoingBlock Session::check_block(const BlockPtr &block) const {
     const Block &header = header_ ? *header_ : *sent_state_->header;
-    return match_schema(convert_block(block, header, rules(), rows_), header);
+    OutgoingBlock rows = match_schema(convert_block(block, header, rules(), rows_), header);
+    if (must_ask_for_defaults(*rows.block) && has_returning_clause(request_->sql)) {
+        fail(CHN_ERR_UNSUPPORTED,
+             "an insert with RETURNING cannot give single rows a column's DEFAULT: leave "
+             "the column out of the insert");
+    }
+    return rows;
+}
+
+// That takes a second statement.
+bool Session::must_ask_for_defaults(const Block &rows) const {
+    if (defaults_ || !has_default_cells(rows)) return false;
+    // The server has told the columns' expressions, or else it must be asked.
+    const std::string &told = sent_state_->column_defaults;
+    const bool may_have_expressions = told.empty() || told.find("\tDEFAULT\t") != std::string::npos ||
+                                      told.find("\tEPHEMERAL\t") != std::string::npos;
+    return may_have_expressions && find_open_insert(request_->sql);
 }
 
 void Session::write_block(OutgoingBlock rows) {
     if (!header_) header_ = sent_state_->header;
     rows_ += rows.block->rows;
     if (request_->raw_format.empty()) state_->rows_taken = rows_;
-    // The server has told the columns' expressions, or else it must be asked.
-    const std::string &told = sent_state_->column_defaults;
-    const bool may_have_expressions = told.empty() || told.find("\tDEFAULT\t") != std::string::npos ||
-                                      told.find("\tEPHEMERAL\t") != std::string::npos;
-    if (defaults_ || !has_default_cells(*rows.block) || !may_have_expressions ||
-        !find_open_insert(request_->sql))
-        return send(std::move(rows));
+    if (!must_ask_for_defaults(*rows.block)) return send(std::move(rows));
     waiting_ = std::move(rows.block);
     protocol_->write_end();
     stage_ = Stage::ending_plain_insert;
@@ -284,6 +298,14 @@ void Session::send(OutgoingBlock rows) {
 void Session::write_end() {
     protocol_->write_end();
     state_->end_sent = true;
+}
+
+void Session::answer_task(const BlockPtr &answer) {
+    if (stage_ != Stage::running || !state_->task.question)
+        fail(CHN_ERR_MISUSE, "the server has not asked for a task");
+    const Block &question = *state_->task.question;
+    protocol_->answer_task(answer ? match_schema(convert_block(answer, question, rules(), 0), question).block
+                                  : nullptr);
 }
 
 bool Session::cancel() {

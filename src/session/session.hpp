@@ -31,6 +31,8 @@ public:
     OutgoingBlock check_block(const BlockPtr &block) const;
     void write_block(OutgoingBlock rows);
     void write_end();
+    // Null for "no more". A refusal changes nothing.
+    void answer_task(const BlockPtr &answer);
 
     // False once a statement has been sent that may leave something behind in the server's session.
     bool is_as_opened() const { return is_as_opened_; }
@@ -52,6 +54,7 @@ private:
     void end_stage();
     void end_query();
 
+    bool must_ask_for_defaults(const Block &rows) const;
     void start_own(Stage stage, Request request);
     void ask_for_settings();
     void start_statement();
@@ -62,7 +65,7 @@ private:
 
     std::unique_ptr<Protocol> protocol_;
     Limits limits_;
-    bool compresses_;
+    std::optional<Compression> compression_;
     bool knows_read_only_ = false;
     StandingSettings standing_;
     ValueSettings settings_;

@@ -88,6 +88,7 @@ std::vector<SqlClause> find_clauses(std::string_view sql) {
     std::string completed(sql);
     complete_bare_insert(completed);
     if (is_insert_statement(sql)) {
+        if (has_returning_clause(sql)) clauses.push_back({"returning", returning_query(sql)});
         sql = add_insert_clauses(completed, clauses);
     } else {
         add_output_clauses(sql, clauses);

@@ -1,5 +1,6 @@
 #include "sql/insert.hpp"
 
+#include "base/error.hpp"
 #include "sql/names.hpp"
 #include "sql/statement.hpp"
 
@@ -127,6 +128,41 @@ bool has_inline_rows(std::string_view sql) {
 bool has_returning_clause(std::string_view sql) {
     SqlTokens tokens(sql);
     return take_destination(tokens) && tokens.accept("RETURNING");
+}
+
+std::string returning_query(std::string_view sql) {
+    SqlTokens tokens(sql);
+    const std::optional<InsertClauses> insert = take_destination(tokens);
+    if (!insert || !tokens.accept("RETURNING") || tokens.peek() != "(") return {};
+    std::string_view select = take_bracketed(tokens);
+    for (SqlTokens inner(select); inner.peek() == "("; inner = SqlTokens(select)) {
+        const std::string_view bracketed = take_bracketed(inner);
+        if (!inner.peek().empty()) break;
+        select = bracketed;
+    }
+    const char *keyword = nullptr;
+    SqlTokens clauses(select);
+    for (std::string_view token = clauses.next(); !token.empty(); token = clauses.next()) {
+        if (is_keyword(token, "FROM")) return std::string(select);
+        if (keyword == nullptr && is_keyword(token, "SELECT")) keyword = token.data();
+    }
+    if (keyword == nullptr) return std::string(select);
+    return concat(text_between(select.data(), keyword), " FROM ", insert->source, ' ',
+                  text_between(keyword, end_of(select)));
+}
+
+void set_returning_clause(std::string &sql, std::string_view select) {
+    SqlTokens tokens(sql);
+    if (!take_destination(tokens)) fail(CHN_ERR_OPTION, "is only for an INSERT");
+    const size_t start = sql.size() - tokens.rest().size();
+    if (tokens.accept("RETURNING")) tokens.next();
+    const std::string_view first = SqlTokens(select).peek();
+    const bool is_whole = is_any_keyword(first, {"SELECT", "WITH", "FROM"});
+    // The line feed ends a comment that `select` may end in.
+    const std::string clause =
+        first.empty() ? ""
+                      : concat(" RETURNING (", is_whole ? "" : "SELECT ", before_semicolon(select), "\n)");
+    sql.replace(start, sql.size() - tokens.rest().size() - start, clause);
 }
 
 void complete_bare_insert(std::string &sql) {

@@ -35,6 +35,10 @@ bool has_inline_rows(std::string_view sql);
 
 // Whether it is an INSERT with a RETURNING clause.
 bool has_returning_clause(std::string_view sql);
+// That clause's SELECT as a query of its own, on the insert's table. It has the same columns.
+std::string returning_query(std::string_view sql);
+// Gives an INSERT that clause, in place of any that it has. `select` may leave out the word SELECT.
+void set_returning_clause(std::string &sql, std::string_view select);
 
 // How many rows follow the VALUES of an INSERT, if any do.
 std::optional<uint64_t> count_sql_rows(std::string_view sql);

@@ -4,6 +4,7 @@ sources = files(
   'markers.cpp',
   'names.cpp',
   'script.cpp',
+  'secrets.cpp',
   'settings.cpp',
   'statement.cpp',
   'tokens.cpp',

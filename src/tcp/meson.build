@@ -1,7 +1,7 @@
 sources = files(
   'chunks.cpp',
   'login.cpp',
-  'packets/announcement_response.cpp',
+  'packet_input.cpp',
   'packets/binary_settings.cpp',
   'packets/client_info.cpp',
   'packets/codes.cpp',
@@ -10,11 +10,14 @@ sources = files(
   'packets/hello.cpp',
   'packets/progress.cpp',
   'packets/query.cpp',
+  'packets/read_tasks.cpp',
   'packets/setting_types.cpp',
   'packets/settings.cpp',
   'packets/table_columns.cpp',
   'packets/tables_status.cpp',
   'receiver.cpp',
+  'request_receiver.cpp',
+  'responder.cpp',
   'sender.cpp',
   'tcp_protocol.cpp',
 )

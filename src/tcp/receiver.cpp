@@ -2,6 +2,7 @@
 
 #include "tcp/packets/fields.hpp"
 #include "tcp/packets/progress.hpp"
+#include "tcp/packets/read_tasks.hpp"
 #include "tcp/packets/tables_status.hpp"
 
 namespace chn {
@@ -52,56 +53,9 @@ void check_greeting(uint8_t first) {
 
 } // namespace
 
-Receiver::Receiver(const SessionConfig &config)
-    : format{config.max_revision}, memory_(config.memory), in_(memory_), blocks_(config.limits, memory_) {
-    if (config.compression) frames_.emplace(config.limits, memory_, config.compression->threads);
-}
-
-void Receiver::commit(size_t count) {
-    received_ += count;
-    if (chunks_) {
-        chunks_->commit(count);
-    } else {
-        in_.commit(count);
-    }
-}
-
-void Receiver::begin_chunks() {
-    chunks_.emplace(in_, memory_);
-    chunks_->adopt_unread();
-}
-
 ServerPacket *Receiver::next(Awaited awaited, bool wants_profile_events) {
     wants_profile_events_ = wants_profile_events;
-    if (chunks_) chunks_->unwrap();
-    if (task_.started()) {
-        in_.resume();
-    } else {
-        if (!has_unread()) return nullptr;
-        task_ = read_packet(awaited);
-    }
-    if (!task_.done()) return nullptr;
-    std::exchange(task_, {}).take();
-    return &packet_;
-}
-
-bool Receiver::framing_complete() {
-    if (!chunks_) return true;
-    chunks_->unwrap();
-    return chunks_->between_packets() || has_unread();
-}
-
-void Receiver::return_buffers() {
-    in_.shrink();
-    if (chunks_) chunks_->shrink();
-    if (frames_) frames_->plain().shrink();
-}
-
-void Receiver::shrink() {
-    // Forgets, too, how far ahead the last column wanted to read.
-    if (!has_unread()) in_.reset();
-    if (chunks_) chunks_->shrink();
-    if (frames_) frames_->shrink();
+    return advance([&] { return read_packet(awaited); }) ? &packet_ : nullptr;
 }
 
 Task<> Receiver::read_packet(Awaited awaited) {
@@ -120,9 +74,22 @@ Task<> Receiver::read_packet(Awaited awaited) {
     switch (code) {
     case ServerCode::data:
     case ServerCode::totals:
-    case ServerCode::extremes: body = read_block(framed); break;
-    case ServerCode::log:
-    case ServerCode::profile_events: body = read_block(extras_framed); break;
+    case ServerCode::extremes: body = read_block(packet_, packet_name(code), framed); break;
+    case ServerCode::log: body = read_block(packet_, packet_name(code), extras_framed); break;
+    // These are most of the answer to a small query.
+    case ServerCode::profile_events:
+        body = read_block(packet_, packet_name(code), extras_framed, wants_profile_events_);
+        break;
+    case ServerCode::part_uuids: body = read_uuids(); break;
+    case ServerCode::read_task_request: packet_.task = file_request(memory_); co_return;
+    case ServerCode::announcement:
+        packet_.task = {};
+        body = read_announcement(in_, packet_.task, replicas_version, memory_);
+        break;
+    case ServerCode::merge_tree_read_task_request:
+        packet_.task = {};
+        body = read_ranges_request(in_, packet_.task, replicas_version, memory_);
+        break;
     case ServerCode::table_columns: body = read_column_defaults(extras_framed); break;
     case ServerCode::tables_status_response: body = read_status(); break;
     case ServerCode::progress: body = read_progress(in_, packet_.progress, revision); break;
@@ -144,25 +111,6 @@ Task<> Receiver::read_packet(Awaited awaited) {
     co_await body;
 }
 
-Task<> Receiver::read_block(bool framed) {
-    const uint64_t name_size = co_await in_.varuint();
-    check_field("a block's table name", name_size, max_name_bytes);
-    co_await in_.need(name_size);
-    in_.consume(name_size);
-    if (framed) co_await frames_->read_frame(in_);
-    // Profile events are most of the answer to a small query.
-    const bool wanted = packet_.code != ServerCode::profile_events || wants_profile_events_;
-    if (!wanted && blocks_.try_skip(framed ? frames_->plain() : in_, format)) {
-        packet_.block = nullptr;
-        if (framed) check_frames_end();
-    } else if (framed) {
-        packet_.block = co_await blocks_.read_framed(in_, *frames_, format);
-        check_frames_end();
-    } else {
-        packet_.block = co_await blocks_.read(in_, format);
-    }
-}
-
 Task<> Receiver::read_column_defaults(bool framed) {
     TableColumns columns;
     Task<> body = read_table_columns(framed ? frames_->plain() : in_, columns);
@@ -170,21 +118,20 @@ Task<> Receiver::read_column_defaults(bool framed) {
         co_await frames_->drive(in_, body);
     }
     co_await body;
-    if (framed) check_frames_end();
+    if (framed) check_frames_end(packet_name(packet_.code));
     packet_.text = std::move(columns.description);
+}
+
+Task<> Receiver::read_uuids() {
+    std::vector<Uuid> uuids;
+    co_await read_part_uuids(in_, uuids);
+    packet_.block = part_uuids_block(uuids, memory_);
 }
 
 Task<> Receiver::read_status() {
     std::vector<TableStatus> tables;
     co_await read_tables_status(in_, tables, format.revision);
     packet_.block = tables_status_block(tables, memory_);
-}
-
-void Receiver::check_frames_end() {
-    const size_t extra = frames_->plain().available();
-    if (extra == 0) return;
-    fail(CHN_ERR_PROTOCOL, "the last compression frame of a ", packet_name(packet_.code), " packet holds ",
-         extra, " bytes too many");
 }
 
 } // namespace chn

@@ -5,15 +5,16 @@
 namespace chn {
 
 Sender::Sender(const SessionConfig &config)
-    : trace_(config.trace), wire_(config.memory), unchunked_(config.memory), encodings_(config.encodings) {
-    if (config.compression) frames_.emplace(*config.compression, config.memory);
-    encodings_.detached = false;
-}
+    : encodings(config.encodings.for_peer()), trace_(config.trace), memory_(config.memory), wire_(memory_),
+      unchunked_(memory_) {}
 
-Output &Sender::begin_packet(ClientCode code) {
-    trace_(CHN_TRACE_SENT, packet_name(code));
-    write_code(packet(), code);
-    return packet();
+void Sender::set_compression(const std::optional<Compression> &compression) {
+    if (compression == compression_) return;
+    compression_.reset();
+    frames_.reset();
+    marker_.clear();
+    if (compression) frames_.emplace(*compression, memory_);
+    compression_ = compression;
 }
 
 void Sender::end_packet() {
@@ -22,13 +23,21 @@ void Sender::end_packet() {
     end_chunks(wire_);
 }
 
-void Sender::send_bare(ClientCode code) {
+void Sender::send_block(ServerCode code, BlockPtr block) {
+    const bool is_extra = code == ServerCode::log || code == ServerCode::profile_events;
     begin_packet(code);
-    end_packet();
+    task_ = write_data("", {std::move(block), {}}, is_extra ? frames_extras() : frames_.has_value());
+}
+
+void Sender::send_table_columns(const TableColumns &columns) {
+    Output &out = begin_packet(ServerCode::table_columns);
+    write_table_columns(frames_extras() ? frames_->plain() : out, columns);
+    task_ = write_frames();
 }
 
 void Sender::send_rows(OutgoingBlock rows) {
-    task_ = write_data(ClientCode::data, "", std::move(rows));
+    begin_packet(ClientCode::data);
+    task_ = write_data("", std::move(rows), frames_.has_value());
 }
 
 void Sender::send_externals(RequestPtr request) {
@@ -74,11 +83,19 @@ void Sender::shrink() {
     if (frames_) frames_->shrink();
 }
 
-Task<> Sender::write_data(ClientCode code, std::string_view name, OutgoingBlock outgoing) {
-    Output &out = begin_packet(code);
+Task<> Sender::write_frames() {
+    if (frames_) {
+        co_await frames_->flush(packet());
+    }
+    co_await packet().room();
+    end_packet();
+}
+
+Task<> Sender::write_data(std::string_view name, OutgoingBlock outgoing, bool framed) {
+    Output &out = packet();
     out.string(name);
-    Task<> body = frames_ ? write_framed_block(out, *frames_, std::move(outgoing), format, encodings_)
-                          : write_block(out, std::move(outgoing), format, encodings_);
+    Task<> body = framed ? write_framed_block(out, *frames_, std::move(outgoing), format, encodings)
+                         : write_block(out, std::move(outgoing), format, encodings);
     co_await body;
     co_await out.room();
     end_packet();
@@ -88,8 +105,8 @@ Task<> Sender::write_externals(RequestPtr request) {
     const size_t scalars = request->scalars.size();
     for (size_t i = 0; i < scalars + request->tables.size(); i++) {
         const NamedBlock &named = i < scalars ? request->scalars[i] : request->tables[i - scalars];
-        const ClientCode code = i < scalars ? ClientCode::scalar : ClientCode::data;
-        Task<> data = write_data(code, named.name, {named.block, {}});
+        begin_packet(i < scalars ? ClientCode::scalar : ClientCode::data);
+        Task<> data = write_data(named.name, {named.block, {}}, frames_.has_value());
         co_await data;
     }
 }

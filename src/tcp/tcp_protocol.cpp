@@ -5,11 +5,14 @@
 #include "tcp/login.hpp"
 #include "tcp/packets/fields.hpp"
 #include "tcp/packets/progress.hpp"
+#include "tcp/packets/read_tasks.hpp"
 #include "tcp/packets/tables_status.hpp"
 #include "tcp/receiver.hpp"
 #include "tcp/sender.hpp"
 
 #include <chnative/version.h>
+
+#include <algorithm>
 
 namespace chn {
 namespace {
@@ -38,6 +41,7 @@ public:
     bool cancel() override;
 
     bool needs_ping() const override { return needs_ping_ || receiver_.has_unread(); }
+    void answer_task(const BlockPtr &answer) override;
     void learn_read_only(uint64_t level) override { known_.learn_read_only(level); }
     const ServerInfo &server() const override { return server_; }
 
@@ -56,6 +60,7 @@ private:
     void greet(ServerHello hello);
     void absorb_exception(std::vector<ServerException> chain);
     void absorb_end();
+    void give_up_task();
     void send_cancel();
 
     void begin(Awaited awaited);
@@ -110,7 +115,6 @@ TcpProtocol::TcpProtocol(SessionConfig config)
     client.version_minor = CHN_VERSION_MINOR;
     client.version_patch = CHN_VERSION_PATCH;
     client.revision = revision;
-    envelope_.compressed = config_.compression.has_value();
 
     write_client_hello(sender_.begin_packet(ClientCode::hello), login_.hello());
     if (login_.uses_ssh()) {
@@ -133,6 +137,7 @@ Advance TcpProtocol::advance(int32_t mask, Event &event) {
 
 Advance TcpProtocol::run(int32_t mask, Event &event) {
     while (phase_ == Phase::reading) {
+        if (reply_ && reply_->state().task.question) give_up_task();
         Event next{CHN_EVENT_DATA, reply_ ? reply_->take_held_rows() : nullptr};
         if (next.block == nullptr) {
             ServerPacket *packet = receiver_.next(awaited_, (mask & CHN_EVENT_PROFILE_EVENTS) != 0);
@@ -199,6 +204,14 @@ Event TcpProtocol::absorb_result(ServerPacket &packet) {
     case ServerCode::time_zone_update:
         if (!packet.text.empty()) state.time_zone = std::move(packet.text);
         return {CHN_EVENT_TIME_ZONE, nullptr};
+    case ServerCode::part_uuids: return {CHN_EVENT_PART_UUIDS, std::move(packet.block)};
+    case ServerCode::read_task_request:
+    case ServerCode::announcement:
+    case ServerCode::merge_tree_read_task_request:
+        if (sender_.busy() || reply_->is_insert())
+            fail(CHN_ERR_PROTOCOL, "the server sent ", packet_name(packet.code), " while we were sending");
+        state.task = std::move(packet.task);
+        return {CHN_EVENT_TASK, state.task.question};
     default: return {};
     }
 }
@@ -211,6 +224,36 @@ Event TcpProtocol::absorb_data(BlockPtr block) {
         send_cancel();
     }
     return event;
+}
+
+// The server would wait for ever.
+void TcpProtocol::give_up_task() {
+    reply_->state().task.question.reset();
+    if (cancelled_) return;
+    failure_.emplace(CHN_ERR_MISUSE, "the server asked for a task of a distributed read, and got no answer: "
+                                     "take CHN_EVENT_TASK, and call chn_result_answer");
+    send_cancel();
+}
+
+void TcpProtocol::answer_task(const BlockPtr &answer) {
+    ReadTask &task = reply_->state().task;
+    if (task.kind == CHN_TASK_FILE && answer && answer->rows > 1)
+        fail(CHN_ERR_MISUSE, "the server takes one file at a time, not ", answer->rows);
+    const uint64_t version = receiver_.replicas_version;
+    task.question.reset();
+    if (task.kind == CHN_TASK_PARTS && !awaits_announcement_response(task, version)) return;
+    phase_ = Phase::broken; // should memory run out
+    if (task.kind == CHN_TASK_FILE) {
+        write_file_response(sender_.begin_packet(ClientCode::read_task_response), answer.get());
+    } else if (task.kind == CHN_TASK_PARTS) {
+        write_announcement_response(sender_.begin_packet(ClientCode::announcement_response), task,
+                                    answer.get(), version);
+    } else {
+        write_ranges_response(sender_.begin_packet(ClientCode::merge_tree_read_task_response), task,
+                              answer.get(), version);
+    }
+    sender_.end_packet();
+    phase_ = Phase::reading;
 }
 
 void TcpProtocol::greet(ServerHello hello) {
@@ -231,7 +274,9 @@ void TcpProtocol::greet(ServerHello hello) {
 
     sender_.format.revision = revision;
     receiver_.format.revision = revision;
-    receiver_.format.empty_dictionaries = server_.version_major < 19;
+    receiver_.format.empty_dictionaries = server_.has_empty_dictionaries();
+    receiver_.replicas_version = std::clamp(server_.parallel_replicas_version,
+                                            oldest_parallel_replicas_version, parallel_replicas_version);
     // With apply_settings_from_server=0, a server sends an empty list.
     server_.tells_settings = !server_.settings.empty();
     server_.hides_settings = revision.has(Gate::server_settings) && !server_.tells_settings;
@@ -302,7 +347,11 @@ void TcpProtocol::start_query(RequestPtr request, std::shared_ptr<QueryState> st
 
     known_.begin_query(*request);
     envelope_.added_settings.clear();
-    if (config_.compression) known_.ask_for_compression(*config_.compression, envelope_.added_settings);
+    const std::optional<Compression> compression = compression_of(*request, config_.compression);
+    envelope_.compressed = compression.has_value();
+    if (compression) known_.ask_for_compression(*compression, envelope_.added_settings);
+    sender_.set_compression(compression);
+    receiver_.set_compression(compression);
     if (login_.uses_secret()) envelope_.secret_hash = login_.sign_query(*request, envelope_.client, server_);
     receiver_.format.binary_types = known_.binary_types_from_server();
     sender_.format.binary_types = known_.binary_types_to_server();
@@ -310,6 +359,10 @@ void TcpProtocol::start_query(RequestPtr request, std::shared_ptr<QueryState> st
     // Half a packet must never be followed by another, should memory run out.
     phase_ = Phase::broken;
     stream_.emplace(config_.memory);
+    if (!request->ignored_parts.empty()) {
+        write_part_uuids(sender_.begin_packet(ClientCode::ignored_part_uuids), request->ignored_parts);
+        sender_.end_packet();
+    }
     write_query(sender_.begin_packet(ClientCode::query), *request, envelope_, server_.negotiated,
                 own_revision);
     sender_.end_packet();

@@ -26,12 +26,13 @@ struct TlsBuffers {
     }
 };
 
-// The server of one connection: whom its certificate must name, and what errors say of our side.
+// The other end of one connection: whom its certificate must name, and what errors say of our side.
 struct TlsPeer {
-    std::string name;    // never empty
+    std::string name;    // never empty for a server
     std::string address; // the 4 or 16 bytes of `name`, if that is an IP address
     std::string roots_origin;
     bool gets_client_certificate = false;
+    bool is_client = false;
 };
 
 // One connection's TLS. After a failure it may only be destroyed.

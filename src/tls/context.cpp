@@ -5,7 +5,8 @@
 
 namespace chn {
 
-TlsContext::TlsContext(const TlsOptions &options) : server_name_(options.server_name) {
+TlsContext::TlsContext(const TlsOptions &options)
+    : server_name_(options.server_name), serves_(options.serves) {
     const TlsCredentials credentials = read_tls_credentials(options);
     roots_origin_ = credentials.roots.origin;
     has_client_certificate_ = !credentials.chain.der.empty();
@@ -18,6 +19,7 @@ TlsContext::TlsContext(const TlsOptions &options) : server_name_(options.server_
 }
 
 TlsPeer TlsContext::peer(const std::string &host) const {
+    if (serves_) return {"", "", "", false, true};
     std::string name = server_name_.empty() ? host : server_name_;
     if (name.ends_with('.')) name.pop_back();
     // OpenSSL would take no name for any name, and a leading dot for any name under that domain.

@@ -31,6 +31,7 @@ private:
     std::string server_name_;
     std::string roots_origin_;
     bool has_client_certificate_ = false;
+    bool serves_ = false;
     std::map<std::string, Resumption> resumptions_; // under lock_shared_state()
 };
 

@@ -94,10 +94,16 @@ PrivateKey private_key(const CredentialText &text, const std::string &password) 
 
 TlsCredentials read_tls_credentials(const TlsOptions &options) {
     TlsCredentials credentials;
-    credentials.verify = options.verify;
-    if (options.verify) credentials.roots = split_certificates(read_roots(options));
+    credentials.serves = options.serves;
+    credentials.verify = options.verify && !options.serves;
+    if (options.serves && !(options.ca_file.empty() && options.ca_pem.empty()))
+        fail(CHN_ERR_OPTION,
+             "a listener does not check its clients' certificates, so it takes no tls_ca_file");
+    if (credentials.verify) credentials.roots = split_certificates(read_roots(options));
     const auto chain = read_option("tls_cert", options.cert_file, options.cert_pem);
     const auto key = read_option("tls_key", options.key_file, options.key_pem);
+    if (options.serves && !chain)
+        fail(CHN_ERR_OPTION, "a listener with TLS needs tls_cert_file or chn.tls_cert_pem");
     if (key && !chain) fail(CHN_ERR_OPTION, "a client's key needs tls_cert_file or chn.tls_cert_pem");
     if (!chain) return credentials;
     credentials.chain = split_certificates(*chain);

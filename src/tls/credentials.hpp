@@ -22,9 +22,10 @@ struct PrivateKey {
 };
 
 struct TlsCredentials {
+    bool serves = false;
     bool verify = true;
     Certificates roots; // at least one if `verify`
-    Certificates chain; // the client's own certificate first; empty for none
+    Certificates chain; // our own certificate first; empty for none
     PrivateKey key;     // of that certificate
 };
 

@@ -56,6 +56,10 @@ void fail_server_certificate(const TlsPeer &peer, const std::vector<CertificateF
 }
 
 void fail_alert(const TlsPeer &peer, int alert, std::string_view versions) {
+    if (peer.is_client) {
+        fail(CHN_ERR_TLS, "the client refused the TLS connection; it may not trust our certificate [alert ",
+             alert, "]");
+    }
     fail(CHN_ERR_TLS, "the server refused the TLS connection: ", alert_cause(peer, alert, versions),
          " [alert ", alert, "]");
 }

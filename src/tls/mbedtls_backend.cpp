@@ -76,10 +76,11 @@ public:
         : buffers_(buffers), peer_(peer) {
         const auto lock = enter_mbedtls();
         check(mbedtls_ssl_setup(ssl_.get(), config));
+        mbedtls_ssl_set_bio(ssl_.get(), this, send_records, receive_records, nullptr);
+        if (peer.is_client) return;
         // SNI must not carry an address, so verify() checks that in place of mbedTLS.
         check(mbedtls_ssl_set_hostname(ssl_.get(), peer.address.empty() ? peer.name.c_str() : nullptr));
         mbedtls_ssl_set_verify(ssl_.get(), verify, this);
-        mbedtls_ssl_set_bio(ssl_.get(), this, send_records, receive_records, nullptr);
         MbedSession earlier;
         if (!session.empty() &&
             mbedtls_ssl_session_load(earlier.get(), session.data(), session.size()) == 0) {
@@ -93,7 +94,8 @@ public:
         check(code);
         established_ = true;
         // In TLS 1.3 the session comes later, as a ticket.
-        if (std::string_view(mbedtls_ssl_get_version(ssl_.get())) == "TLSv1.2") save_session();
+        if (!peer_.is_client && std::string_view(mbedtls_ssl_get_version(ssl_.get())) == "TLSv1.2")
+            save_session();
         return true;
     }
 
@@ -247,8 +249,9 @@ public:
     explicit MbedBackend(const TlsCredentials &credentials) {
         const auto lock = enter_mbedtls();
         mbedtls_ssl_config *config = config_.get();
-        check(mbedtls_ssl_config_defaults(config, MBEDTLS_SSL_IS_CLIENT, MBEDTLS_SSL_TRANSPORT_STREAM,
-                                          MBEDTLS_SSL_PRESET_DEFAULT));
+        check(mbedtls_ssl_config_defaults(config,
+                                          credentials.serves ? MBEDTLS_SSL_IS_SERVER : MBEDTLS_SSL_IS_CLIENT,
+                                          MBEDTLS_SSL_TRANSPORT_STREAM, MBEDTLS_SSL_PRESET_DEFAULT));
 #if MBEDTLS_VERSION_MAJOR < 3
         mbedtls_ssl_conf_min_version(config, MBEDTLS_SSL_MAJOR_VERSION_3, MBEDTLS_SSL_MINOR_VERSION_3);
 #endif
@@ -263,7 +266,7 @@ public:
         mbedtls_ssl_conf_authmode(config,
                                   credentials.verify ? MBEDTLS_SSL_VERIFY_REQUIRED : MBEDTLS_SSL_VERIFY_NONE);
         if (credentials.verify) load_roots(credentials.roots);
-        if (!credentials.chain.der.empty()) load_client_certificate(credentials);
+        if (!credentials.chain.der.empty()) load_own_certificate(credentials);
     }
 
     std::unique_ptr<TlsStream> open(TlsBuffers &buffers, const TlsPeer &peer, Bytes session) override {
@@ -283,7 +286,7 @@ private:
         mbedtls_ssl_conf_ca_chain(config_.get(), roots_.get(), nullptr);
     }
 
-    void load_client_certificate(const TlsCredentials &credentials) {
+    void load_own_certificate(const TlsCredentials &credentials) {
         for (const std::string &der : credentials.chain.der) {
             const int code = add_certificate(chain_, der);
             if (code != 0) fail_unusable_certificates(credentials.chain, mbedtls_error_text(code));

@@ -55,6 +55,10 @@ public:
         BIO *records = allocated(BIO_new(records_in_memory()));
         BIO_set_data(records, this);
         SSL_set_bio(ssl, records, records);
+        if (peer.is_client) {
+            SSL_set_accept_state(ssl);
+            return;
+        }
         SSL_set_connect_state(ssl);
         X509_VERIFY_PARAM *expected = SSL_get0_param(ssl);
         if (peer.address.empty()) {
@@ -193,7 +197,8 @@ private:
         const int alert = reason - SSL_AD_REASON_OFFSET;
         if (alert >= 0 && alert <= UINT8_MAX) fail_alert(peer_, alert, "OpenSSL, which offers 1.2 and 1.3");
         if (reason == SSL_R_UNSUPPORTED_PROTOCOL)
-            fail_tls_stream(false, "the server's TLS version is too old");
+            fail_tls_stream(false, peer_.is_client ? "the client's TLS version is too old"
+                                                   : "the server's TLS version is too old");
         fail_tls_stream(established_, detail);
     }
 
@@ -207,7 +212,8 @@ private:
 class OpenSslBackend final : public TlsBackend {
 public:
     explicit OpenSslBackend(const TlsCredentials &credentials)
-        : roots_(credentials.roots), context_(SSL_CTX_new(TLS_client_method())) {
+        : roots_(credentials.roots),
+          context_(SSL_CTX_new(credentials.serves ? TLS_server_method() : TLS_client_method())) {
         SSL_CTX *context = context_.get();
         check_openssl(context != nullptr);
         // The system's configuration may ask for more than we do.
@@ -219,8 +225,17 @@ public:
         check_openssl(SSL_CTX_set_ciphersuites(context, openssl_suites_1_3) == 1);
         check_openssl(SSL_CTX_set_cipher_list(context, openssl_suites_1_2) == 1);
         SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
-        // The client's chain is the one that was given, whichever roots the store holds by then.
+        // Our chain is the one that was given, whichever roots the store holds by then.
         SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN);
+
+        if (!credentials.chain.der.empty()) use_own_certificate(context, credentials);
+        if (credentials.serves) {
+            // No session is resumed, so there is no key of tickets to guard.
+            SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+            SSL_CTX_set_options(context, SSL_OP_NO_TICKET);
+            SSL_CTX_set_num_tickets(context, 0);
+            return;
+        }
 
         SSL_CTX_set_verify(context, credentials.verify ? SSL_VERIFY_PEER : SSL_VERIFY_NONE, nullptr);
         SSL_CTX_set_cert_verify_callback(context, OpenSslStream::verify, &roots_);
@@ -230,7 +245,6 @@ public:
 
         SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_CLIENT | SSL_SESS_CACHE_NO_INTERNAL);
         SSL_CTX_sess_set_new_cb(context, OpenSslStream::save_session);
-        if (!credentials.chain.der.empty()) use_client_certificate(context, credentials);
     }
 
     std::unique_ptr<TlsStream> open(TlsBuffers &buffers, const TlsPeer &peer, Bytes session) override {

@@ -82,7 +82,7 @@ OpenSslCertificate parse_certificate(std::string_view der) {
     return OpenSslCertificate(d2i_X509(nullptr, &next, std::ssize(der)));
 }
 
-void use_client_certificate(SSL_CTX *context, const TlsCredentials &credentials) {
+void use_own_certificate(SSL_CTX *context, const TlsCredentials &credentials) {
     for (const std::string &der : credentials.chain.der) {
         const OpenSslCertificate certificate = parse_certificate(der);
         const bool is_own = &der == credentials.chain.der.data();

@@ -37,7 +37,7 @@ void check_openssl(bool succeeded);
 OpenSslCertificate parse_certificate(std::string_view der);
 
 // Has `context` present the client's certificate, once its key has been checked.
-void use_client_certificate(SSL_CTX *context, const TlsCredentials &credentials);
+void use_own_certificate(SSL_CTX *context, const TlsCredentials &credentials);
 
 // The trusted roots. OpenSSL 3.0 takes longer to parse a system's bundle than for many handshakes, so only
 // their names are parsed at first, and a root itself when a server's chain names it. Thread-safe.

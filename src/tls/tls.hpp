@@ -1,6 +1,6 @@
 #pragma once
 
-// TLS for clients, as a Transport on top of another. This is all that the rest of the library sees of it.
+// TLS as a Transport on top of another. This is all that the rest of the library sees of it.
 // Only TLS 1.2 and later are spoken, and no byte of the caller's is sent before the handshake has ended.
 
 #include "base/error.hpp"
@@ -24,6 +24,7 @@ struct TlsOptions {
     std::string key_file;
     std::string key_pem;
     std::string key_password;
+    bool serves = false; // no option: the certificate is a listener's, and its clients have none
 };
 
 // The trusted roots, the client's certificate, and the sessions that can be resumed. Thread-safe, so that a

@@ -12,6 +12,8 @@ namespace {
 constexpr size_t smallest_tls_batch = size_t{4} << 10;
 constexpr size_t largest_tls_batch = size_t{256} << 10;
 constexpr size_t tls_record_size = size_t{16} << 10;
+constexpr uint8_t alert_record = 21;
+constexpr uint8_t handshake_record = 22;
 
 constexpr const char *plain_port_advice =
     "use its secure port (usually 9440, or 8443 for https), or a scheme without TLS";
@@ -133,6 +135,7 @@ private:
             if (error.status != CHN_ERR_NETWORK) throw;
             closed_ = true;
         }
+        if (peer_.is_client) return check_client_greeting();
         if (closed_) {
             // A proxy closes without a word while the server behind it restarts.
             fail(answered_ ? CHN_ERR_TLS : CHN_ERR_NETWORK,
@@ -140,13 +143,18 @@ private:
                  answered_ ? "it may require a client certificate (tls_cert_file)"
                            : concat("if this port does not speak TLS, ", plain_port_advice));
         }
-        constexpr uint8_t alert_record = 21;
-        constexpr uint8_t handshake_record = 22;
         const uint8_t first = buffers_.incoming[0];
         if (!std::exchange(answered_, true) && first != alert_record && first != handshake_record) {
             fail(CHN_ERR_TLS, "the server answered in plain ", first == 'H' ? "HTTP" : "bytes",
                  ", not TLS: ", plain_port_advice);
         }
+        return true;
+    }
+
+    bool check_client_greeting() {
+        if (closed_) fail(CHN_ERR_NETWORK, "the client closed the connection during the TLS handshake");
+        if (!std::exchange(answered_, true) && buffers_.incoming[0] != handshake_record)
+            fail(CHN_ERR_TLS, "the client does not speak TLS, and this port does");
         return true;
     }
 

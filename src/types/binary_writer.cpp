@@ -43,6 +43,7 @@ void push_function(Buffer &out, const Type &type) {
 }
 
 void push_json(Buffer &out, const Type &type) {
+    if (!type.object_argument.empty()) fail(CHN_ERR_UNSUPPORTED, "the old Object type has no binary form");
     push_byte(out, 0); // the encoding's version
     out.push_varuint(type.max_dynamic_paths);
     push_byte(out, type.max_dynamic_types);

@@ -20,6 +20,10 @@ public:
 
     void type(const Type &type) {
         if (full()) return;
+        if (!type.object_argument.empty()) {
+            out_.append("Object(").append(type.object_argument).append(")");
+            return;
+        }
         out_ += kind_info(type.kind).name;
         if (type.kind == CHN_KIND_INTERVAL) out_ += interval_units[type.interval_unit];
         if (is_geo(type.kind)) return;

@@ -37,7 +37,7 @@ public:
         case CHN_KIND_MAP: return map();
         case CHN_KIND_VARIANT: return variant();
         case CHN_KIND_DYNAMIC: return dynamic();
-        case CHN_KIND_JSON: return json();
+        case CHN_KIND_JSON: return spelling.is_old_object ? old_object() : json();
         case CHN_KIND_QBIT: return qbit();
         case CHN_KIND_AGGREGATE_FUNCTION:
         case CHN_KIND_SIMPLE_AGGREGATE_FUNCTION: return function(kind);
@@ -215,6 +215,20 @@ private:
         NewType type = make_node(CHN_KIND_JSON);
         optional_list([&] { json_argument(*type); });
         type->quotes_newer_keywords = quotes_newer_keywords_;
+        finish_json(*type);
+        return type;
+    }
+
+    NewType old_object() {
+        scanner_.expect("(");
+        const bool is_nullable = scanner_.take_word("Nullable");
+        if (is_nullable) scanner_.expect("(");
+        if (!same_word(scanner_.string_literal(), "json"))
+            fail(CHN_ERR_TYPE, "an Object's only schema is 'json'");
+        if (is_nullable) scanner_.expect(")");
+        scanner_.expect(")");
+        NewType type = make_node(CHN_KIND_JSON);
+        type->object_argument = is_nullable ? "Nullable('json')" : "'json'";
         finish_json(*type);
         return type;
     }

@@ -80,6 +80,7 @@ Spelling scan_spelling(TypeScanner &scanner) {
     if (same_word(word, "NATIONAL") && (scanner.take_word("CHAR") || scanner.take_word("CHARACTER")))
         word = "CHAR";
 
+    if (same_word(word, "Object")) return {.kind = CHN_KIND_JSON, .is_old_object = true};
     const std::optional<Spelling> spelling = find_spelling(word);
     if (!spelling) fail(CHN_ERR_UNSUPPORTED, "no type is known by the name ", in_quotes(word));
     if (spelling->kind == CHN_KIND_FLOAT64 && spelling->takes_length) scanner.take_word("PRECISION");

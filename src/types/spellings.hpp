@@ -11,6 +11,7 @@ struct Spelling {
     uint32_t number = 0;       // the precision of Decimal32 and its like, or an Interval's unit
     bool may_widen = false;    // Enum, DateTime and Time, whose arguments choose between two kinds
     bool takes_length = false; // SQL's VARCHAR(255) and INT(11), where it means nothing
+    bool is_old_object = false;
 };
 
 // Reads a type's name, or one of its SQL aliases, in any case.

@@ -77,6 +77,9 @@ struct Type {
     std::vector<std::string> skipped_paths;
     std::vector<std::string> skipped_regexps;
 
+    // For a JSON that is the old Object type: 'json', or Nullable('json').
+    std::string object_argument;
+
     std::string function;
     std::vector<FunctionParameter> parameters;
     uint64_t state_version = 0;

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import uuid
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -166,6 +167,17 @@ def compile_c(tmp_path_factory):
         return Program(folder / "program")
 
     return build
+
+
+@cache
+def linked_libraries():
+    return subprocess.check_output(["readelf", "-d", PREFIX / "lib" / "libchnative.so"], text=True)
+
+
+@pytest.fixture(params=["mbedtls", "openssl"] if "libssl" in linked_libraries() else ["mbedtls"])
+def library(request):
+    """Each TLS library of the build."""
+    return request.param
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,8 @@
 import pytest
 
 from support import block_rows, blocks, chn, query_rows
+from support.client import fails
+from support.faults import Proxy
 from support.streams import one_column, read_blocks, read_rows, write_blocks
 
 # A string in each place where its layout could differ, and runs of equal and of empty values.
@@ -80,12 +82,22 @@ def test_json_as_text_is_a_string_column(table):
 @pytest.mark.parametrize("stage", ["with_mergeable_state", "with_mergeable_state_after_aggregation"])
 def test_detached_columns_are_read(table, stage):
     sql = "SELECT * FROM source ARRAY JOIN [1, 2] AS copy"
-    query = chn.query_new(sql)
-    query.set("query_kind", "secondary")
-    query.set("stage", stage)
-    with chn.connect(table.url(compression="lz4")) as conn:
-        rows = [row for block in blocks(conn.start_query(query, None)) for row in block_rows(block)]
-    assert rows == rows_at(table, sql)
+    received = []
+    for is_detached in (0, 1):
+        query = chn.query_new(sql)
+        query.set("query_kind", "secondary")
+        query.set("stage", stage)
+        query.set("setting.enable_analyzer", "1")
+        query.set("setting.enable_parallel_blocks_marshalling", str(is_detached))
+        with (
+            Proxy(table) as proxy,
+            chn.connect(proxy.url(send_profile_events=0, compression="stored")) as conn,
+        ):
+            rows = [row for block in blocks(conn.start_query(query, None)) for row in block_rows(block)]
+            received.append(proxy.down.passed)
+        assert rows == rows_at(table, sql)
+    # A detached column is in a frame of its own, whose head has 25 bytes.
+    assert received[1] > received[0] + 25 * len(COLUMNS) / 2
 
 
 def test_the_server_takes_each_encoding_that_we_write(table):
@@ -109,6 +121,48 @@ def test_each_encoding_changes_a_file_but_not_its_values(table, option):
     encoded = write_blocks(read_blocks(data), revision=54492, **{option: 1})
     assert encoded != write_blocks(read_blocks(data), revision=54492)
     assert read_rows(encoded, revision=54492, **{option: 1}) == read_rows(data)
+
+
+@pytest.mark.parametrize("option", ["write_sparse", "write_replicated"])
+def test_the_elements_of_a_tuple_have_encodings_of_their_own(modern_db, option):
+    modern_db.sql("CREATE TABLE t (c Tuple(a UInt64, b Tuple(s String, l Array(UInt8)))) ENGINE = Memory")
+    sql = """SELECT (if(number = 7, 9, 0)::UInt64, (if(number = 8, 'x', ''), []::Array(UInt8)))
+                    ::Tuple(a UInt64, b Tuple(s String, l Array(UInt8))) AS c FROM numbers(1000)"""
+    read = read_blocks(modern_db.http(sql, default_format="Native"))
+    encoded = write_blocks(read, revision=54492, **{option: 1})
+    assert len(encoded) < len(write_blocks(read, revision=54492)) * 0.6
+    assert read_rows(encoded, revision=54492) == block_rows(*read)
+    with chn.connect(modern_db.url(**{option: 1})).insert("t", None, 0) as insert:
+        insert.write(*read)
+        insert.finish()
+    assert modern_db.sql("SELECT * FROM t") == modern_db.sql(sql)
+
+
+# What ClickHouse 24.8 writes for these documents.
+OLD_OBJECTS = [
+    (
+        b"\1\1\1o\x0eObject('json')\0/Tuple(a Int8, b Tuple(c Array(Int8)), s String)"
+        b"\1\2\0\0\0\0\0\0\0\1\2\1x",
+        ['{"a":1,"b":{"c":[1,2]},"s":"x"}'],
+    ),
+    (
+        b"\1\2\1o\x18Object(Nullable('json'))\0"
+        b"GTuple(a Nullable(Int8), b Nullable(String), k Nested(x Nullable(Int8)))"
+        b"\0\1\1\0\1\0\0\1x\1\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0\0\1",
+        ['{"a":1,"b":null,"k":[{"x":1}]}', '{"a":null,"b":"x","k":[]}'],
+    ),
+    (b"\1\1\1o\x15Array(Object('json'))\0\x13Tuple(_dummy UInt8)\1\0\0\0\0\0\0\0\0", [["{}"]]),
+]
+
+
+@pytest.mark.parametrize(("data", "documents"), OLD_OBJECTS)
+def test_the_old_object_type_is_read_as_documents(data, documents):
+    [block] = read_blocks(data)
+    assert read_rows(data) == read_rows(write_blocks([block])) == [(each,) for each in documents]
+    assert block.column(0).type().text(chn.TYPE_NAME).encode() in data
+    for size in range(1, len(data)):
+        with fails(chn.ERR_FORMAT):
+            read_blocks(data[:size])
 
 
 def test_a_detached_column_that_a_server_sent():

@@ -30,6 +30,7 @@ LAYERS = [
     "tls",
     "auth",
     "client",
+    "server",
 ]
 
 

@@ -400,29 +400,6 @@ def test_an_exception_has_all_of_its_parts(any_server):
     assert "0x" in error.exception_text(0, chn.EXCEPTION_STACK_TRACE)
 
 
-@pytest.mark.parametrize(
-    "clauses",
-    [
-        "t (a) RETURNING (SELECT a) VALUES (3)",
-        "t returning/**/((SELECT a)) SELECT 3",
-        "TABLE t (a) RETURNING (SELECT a) FORMAT CSV 3",
-    ],
-)
-def test_an_insert_with_returning_is_refused_and_stores_nothing(latest_db, url_of, clauses):
-    latest_db.sql("CREATE TABLE t (a UInt8) ENGINE = Memory")
-    conn = chn.connect(url_of(latest_db))
-    with pytest.raises(ChnError, match="RETURNING is not supported"):
-        conn.execute(f"INSERT INTO {clauses}")
-    assert query_value(conn, "SELECT count() FROM t") == 0
-
-
-def test_returning_can_be_a_name(latest_db, url_of):
-    latest_db.sql("CREATE TABLE returning (returning UInt8) ENGINE = Memory")
-    conn = chn.connect(url_of(latest_db))
-    conn.execute("INSERT INTO returning (returning) SELECT 3 AS returning")
-    assert latest_db.sql("SELECT returning FROM returning") == "3"
-
-
 @pytest.mark.parametrize("rows", ["a", "한국", "#tag", "-- a", "/* a */", "a\nvalues", "settings"])
 def test_rows_in_the_sql_that_a_server_ignores_are_not_lost(engines, rows):
     conn = chn.connect(engines(OLDEST).url())

@@ -117,19 +117,22 @@ def test_an_asynchronous_insert_ends_with_progress_and_profile_events():
     assert (answer.elapsed_ns, answer.rows_of(chn.EVENT_PROFILE_EVENTS)) == (5000, [(1,)])
 
 
-@pytest.mark.parametrize(
-    ("code", "name"),
-    [
-        (12, "PartUUIDs"),
-        (13, "ReadTaskRequest"),
-        (15, "MergeTreeAllRangesAnnouncement"),
-        (16, "MergeTreeReadTaskRequest"),
-    ],
-)
-def test_a_packet_with_no_specified_layout_is_refused_by_name(code, name):
-    with answering(varuint(code)) as server, fails(chn.ERR_UNSUPPORTED, f"a {name} packet") as caught:
-        run(chn.connect(server.url), "SELECT 1")
-    assert not caught.value.connection_alive
+def test_the_uuids_of_parts_go_both_ways():
+    uuids = [bytes(range(16)), bytes(16)]
+
+    def script(peer):
+        peer.log_in()
+        ignored = peer.read(18)
+        peer.read_until(MARKER)
+        peer.send(b"\x0c\x02" + b"".join(uuids) + END_OF_STREAM)
+        return ignored
+
+    query = chn.query_new("SELECT 1")
+    query.set("ignored_part_uuid", "07060504-0302-0100-0f0e-0d0c0b0a0908")
+    with scripted_server(script) as server:
+        result = chn.connect(server.url).start_query(query, None)
+        assert block_rows(result.next(chn.EVENT_PART_UUIDS)[1]) == [(uuid,) for uuid in uuids]
+    assert server.outcome == b"\x08\x01" + uuids[0]
 
 
 @pytest.mark.parametrize(

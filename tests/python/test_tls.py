@@ -5,19 +5,18 @@ import os
 import socket
 import ssl
 import struct
-import subprocess
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
 
 import pytest
 from cryptography.hazmat.primitives import serialization
 
+from conftest import linked_libraries
 from servers import Endpoint
 from servers.certificates import Authority
 from servers.proxies import stunnel, stunnel_service
-from support import PREFIX, ChnError, blocks, chn, query_value
+from support import ChnError, blocks, chn, query_value
 from support.scripted import PATIENCE, Peer, scripted_server
 
 # Each: the names in the certificate, the name that is asked for, and the constraints of its authority.
@@ -42,19 +41,9 @@ OUTSIDE_CONSTRAINTS = {
 CONSTRAINED = WITHIN_CONSTRAINTS | OUTSIDE_CONSTRAINTS
 
 
-@cache
-def linked_libraries():
-    return subprocess.check_output(["readelf", "-d", PREFIX / "lib" / "libchnative.so"], text=True)
-
-
 def has_tls_1_3(library):
     """mbedTLS 2.28 has not."""
     return library == "openssl" or "libmbedtls.so.14" not in linked_libraries()
-
-
-@pytest.fixture(params=["mbedtls", "openssl"] if "libssl" in linked_libraries() else ["mbedtls"])
-def library(request):
-    return request.param
 
 
 @pytest.fixture(scope="module")

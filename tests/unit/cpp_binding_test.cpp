@@ -209,6 +209,14 @@ TEST(CppBinding, NamesACellThatDoesNotFit) {
     EXPECT_TRUE(is_refused("2 columns", [&] { conn.fetch_one<int>("SELECT 1, 2"); }));
 }
 
+TEST(CppBinding, AnInsertReturnsRows) {
+    chnative::Connection conn(server_url("CHN_TEST_URL_26_11"));
+    conn.execute("CREATE TEMPORARY TABLE t (n UInt64, twice UInt64 DEFAULT 2 * n)");
+    chnative::Insert insert = conn.insert(chnative::Query::insert("t", {"n"}).set("returning", "twice"));
+    insert.write_rows(std::vector<int>{20, 1});
+    EXPECT_EQ(insert.finish_returning().rows<int>().first(3), (std::vector{40, 2}));
+}
+
 } // namespace
 
 INSTANTIATE_TEST_SUITE_P(Transports, CppOverBoth, testing::Values("CHN_TEST_URL", "CHN_TEST_HTTP_URL"));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client.hpp"
+#include "output.hpp"
 
 namespace cli {
 
@@ -9,6 +10,7 @@ void run_insert(const Arguments &arguments);
 void run_cat(const Arguments &arguments);
 
 // Sends the files of the client's arguments, or standard input, to a statement that waits for rows.
-void insert_files(Client &client, const Statement &statement);
+// What it returns goes to `output`.
+void insert_files(Client &client, const Statement &statement, Output &output);
 
 } // namespace cli

@@ -1,6 +1,7 @@
 // Sends files to an INSERT. Native goes as blocks, and any other format goes to the server's own parser.
 
 #include "commands.hpp"
+#include "printer.hpp"
 #include "progress.hpp"
 #include "text_rows.hpp"
 
@@ -14,6 +15,8 @@ namespace {
 constexpr size_t bytes_per_piece = size_t{256} << 10;
 // Enough for the server to make parts of a good size.
 constexpr size_t bytes_per_statement = size_t{8} << 20;
+// RETURNING may aggregate, so there a file is one statement.
+constexpr size_t bytes_per_returning_statement = size_t{256} << 20;
 
 bool is_text(const Format &format) {
     return format.syntax == Syntax::csv || format.syntax == Syntax::tsv ||
@@ -67,8 +70,8 @@ struct OwnStatement {
 
 class Inserter {
 public:
-    Inserter(Client &client, const Statement &statement)
-        : client_(client), arguments_(client.arguments()), statement_(statement),
+    Inserter(Client &client, const Statement &statement, Output &output)
+        : client_(client), arguments_(client.arguments()), statement_(statement), output_(output),
           setting_(client.settings_for(statement)), progress_{.total = total_size(arguments_.files)} {}
 
     void run() {
@@ -148,8 +151,11 @@ private:
         for (;;) {
             OwnStatement own = next_statement(layout.format.name, layout.settings);
             own.sql += layout.header;
-            const size_t count = rows.append_to(own.sql, bytes_per_statement);
+            const size_t count = rows.append_to(
+                own.sql, statement_.returns_rows ? bytes_per_returning_statement : bytes_per_statement);
             if (count == 0) return;
+            if (statement_.returns_rows && own.sql.size() >= bytes_per_returning_statement)
+                fail_without_http("RETURNING with over 256 MiB of text");
             const Query query = client_.make_query(std::exchange(own.sql, {}), own.settings);
             try {
                 execute(query);
@@ -195,8 +201,17 @@ private:
     void execute(const Query &query) {
         const auto result =
             make<Result>(chn_conn_start_query, client_.connection(), query.get(), cancel_on_interrupt());
+        if (statement_.returns_rows) return print_returned(result.get(), {});
         while (make<Block>(chn_result_next_block, result.get())) {
         }
+    }
+
+    void print_returned(chn_result *result, const std::function<void()> &write_rows) {
+        const Format format = arguments_.format.value_or(default_format(output_));
+        output_.begin_result(format);
+        const auto printer = make_printer(output_, format, setting_, make_file_options(arguments_).get());
+        print_to_end(*printer, [&] { print_result(result, *printer, output_, write_rows); });
+        output_.end_result();
     }
 
     // `fill` leaves its piece empty at the end.
@@ -217,6 +232,13 @@ private:
         // Read first, so that the server does not wait for a slow source or hear of a wrong file.
         Block block = next_block();
         const auto insert = make<Insert>(chn_conn_start_insert, client_.connection(), query.get(), cancel);
+        if (statement_.returns_rows) {
+            return print_returned(chn_insert_result(insert.get()), [&] {
+                call(chn_insert_offer, insert.get(), block.get());
+                has_unconfirmed_rows_ = block != nullptr;
+                if (block) block = next_block();
+            });
+        }
         for (; block; block = next_block()) {
             call(chn_insert_write, insert.get(), block.get());
             has_unconfirmed_rows_ = true;
@@ -240,6 +262,7 @@ private:
     Client &client_;
     const Arguments &arguments_;
     const Statement &statement_;
+    Output &output_;
     SettingLookup setting_;
     Block schema_;
 
@@ -252,13 +275,16 @@ private:
 
 } // namespace
 
-void insert_files(Client &client, const Statement &statement) {
-    Inserter(client, statement).run();
+void insert_files(Client &client, const Statement &statement, Output &output) {
+    Inserter(client, statement, output).run();
 }
 
 void run_insert(const Arguments &arguments) {
     Client client(arguments);
-    insert_files(client, Statement(*arguments.sql));
+    Output output;
+    const Statement statement(*arguments.sql);
+    const auto insert = [&] { insert_files(client, statement, output); };
+    statement.returns_rows ? write_to_end(output, insert) : insert();
 }
 
 } // namespace cli

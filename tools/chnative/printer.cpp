@@ -1,6 +1,7 @@
 #include "printer.hpp"
 
 #include "pretty.hpp"
+#include "progress.hpp"
 #include "text_printer.hpp"
 
 namespace cli {
@@ -69,6 +70,39 @@ std::unique_ptr<Printer> make_raw_printer(Output &output) {
 
 Format default_format(const Output &output) {
     return output.is_terminal() ? Format{Syntax::pretty, "Pretty"} : format_named("tsv");
+}
+
+void print_result(chn_result *result, Printer &printer, const Output &output,
+                  const std::function<void()> &write_rows) {
+    const int32_t wanted = (write_rows ? CHN_EVENT_RETURNED_HEADER : CHN_EVENT_HEADER) | CHN_EVENT_DATA |
+                           CHN_EVENT_TOTALS | CHN_EVENT_EXTREMES | CHN_EVENT_PROGRESS;
+    const bool interactive = output.is_terminal();
+    const bool shares_terminal = output.may_reach_terminal();
+    ProgressBar bar;
+    bool unflushed = false;
+    for (;;) {
+        chn_event event = 0;
+        chn_block *given = nullptr;
+        const chn_status status = call(chn_result_next, result, wanted, &event, &given);
+        if (status == CHN_DONE) return;
+        if (event == CHN_EVENT_WRITABLE) {
+            bar.erase();
+            write_rows();
+            continue;
+        }
+        if (const Block block{given}) {
+            if (shares_terminal) bar.erase();
+            printer.print(event == CHN_EVENT_RETURNED_HEADER ? CHN_EVENT_HEADER : event, block.get());
+            unflushed = true;
+        } else if (interactive && unflushed) {
+            bar.erase();
+            printer.flush();
+            unflushed = false;
+        }
+        const uint64_t rows = chn_result_number(result, CHN_RESULT_READ_ROWS);
+        bar.update({rows, chn_result_number(result, CHN_RESULT_READ_BYTES), rows,
+                    chn_result_number(result, CHN_RESULT_TOTAL_ROWS_TO_READ)});
+    }
 }
 
 void print_to_end(Printer &printer, const std::function<void()> &print_blocks) {

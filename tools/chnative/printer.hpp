@@ -27,6 +27,10 @@ std::unique_ptr<Printer> make_raw_printer(Output &output);
 
 Format default_format(const Output &output);
 
+// For an insert, it prints what that returns, and `write_rows` offers the next block or the end.
+void print_result(chn_result *result, Printer &printer, const Output &output,
+                  const std::function<void()> &write_rows = {});
+
 // Rows that came before a failure are shown before its message.
 void print_to_end(Printer &printer, const std::function<void()> &print_blocks);
 

@@ -10,33 +10,6 @@ namespace {
 
 constexpr size_t longest_script = size_t{1} << 30;
 
-void print_result(chn_result *result, Printer &printer, const Output &output) {
-    constexpr int32_t wanted =
-        CHN_EVENT_HEADER | CHN_EVENT_DATA | CHN_EVENT_TOTALS | CHN_EVENT_EXTREMES | CHN_EVENT_PROGRESS;
-    const bool interactive = output.is_terminal();
-    const bool shares_terminal = output.may_reach_terminal();
-    ProgressBar bar;
-    bool unflushed = false;
-    for (;;) {
-        chn_event event = 0;
-        chn_block *given = nullptr;
-        const chn_status status = call(chn_result_next, result, wanted, &event, &given);
-        if (status == CHN_DONE) return;
-        if (const Block block{given}) {
-            if (shares_terminal) bar.erase();
-            printer.print(event, block.get());
-            unflushed = true;
-        } else if (interactive && unflushed) {
-            bar.erase();
-            printer.flush();
-            unflushed = false;
-        }
-        const uint64_t rows = chn_result_number(result, CHN_RESULT_READ_ROWS);
-        bar.update({rows, chn_result_number(result, CHN_RESULT_READ_BYTES), rows,
-                    chn_result_number(result, CHN_RESULT_TOTAL_ROWS_TO_READ)});
-    }
-}
-
 Format output_format(const Arguments &arguments, const Statement &statement, const Output &output) {
     if (const std::optional<Format> &raw = arguments.raw_format) {
         if (statement.format && statement.format->syntax != Syntax::null &&
@@ -78,7 +51,7 @@ private:
 
     void run_statement(const Statement &statement, bool owns_standard_input) {
         if (statement.insert_head && statement.format && owns_standard_input)
-            return insert_files(client(), statement);
+            return insert_files(client(), statement, output_);
         if (statement.outfile) {
             Output file(*statement.outfile);
             write_to_end(file, [&] { run_into(statement, file); });

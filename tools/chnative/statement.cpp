@@ -15,6 +15,7 @@ Statement::Statement(std::string_view text) : sql(text) {
         if (name == "outfile_option") outfile.value().options.push_back(value);
         if (name == "without_outfile") sql = value;
         if (name == "insert_head") insert_head = value;
+        if (name == "returning") returns_rows = true;
         if (name.starts_with("setting.")) settings[setting] = value;
         if (name.starts_with("set.")) lasting_settings[setting] = value;
         if (name.starts_with("default.")) reset_settings.push_back(setting);

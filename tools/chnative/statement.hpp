@@ -23,6 +23,7 @@ struct Statement {
     std::optional<Format> format;
     std::optional<Outfile> outfile;
     std::optional<std::string> insert_head; // if it waits for rows
+    bool returns_rows = false;              // by a RETURNING clause
     Settings settings;                      // of its SETTINGS clause
     Settings lasting_settings;              // if it is a SET
     std::vector<std::string> reset_settings;

@@ -5,7 +5,8 @@
   test [PYTEST ARGUMENT]...     run the tests; with arguments, only the Python tests that they select
   test --bindings [NAME]...     run the tests of the bindings, or of python, rust or go
   test --full                   add --slow, --bindings, --newer, --asan, --tsan and --fuzz
-  test --release                too slow for CI: --aarch64, --debian, --wheel, --soak, --states, --coverage
+  test --release                too slow for CI: --aarch64, --debian, --wheel, --soak, --states, --clients
+                                and --coverage
   unit [FILTER]                 run the googletest cases, or those that match a filter such as 'Pool*'
   lint [LINTER]...              run format, python, clang-tidy, peers and bindings/NAME, or those named
   fuzz [TARGET] [--seconds N]   run one fuzzer or all, under ASan and UBSan

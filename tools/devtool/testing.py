@@ -145,6 +145,13 @@ def _states(tally: Tally, addresses: Environment, selection: list[str]) -> None:
         _pytest(tally, MAIN, env, "--dist=load", "tests/python/test_aggregate_functions.py", *selection)
 
 
+def _clients(tally: Tally, addresses: Environment, selection: list[str]) -> None:
+    with tally.step("the gateway, with old engines as its clients"):
+        MAIN.install()
+        env = addresses | {"CHN_OLD_CLIENTS": "1"}
+        _pytest(tally, MAIN, env, "--dist=load", "tests/python/test_gateway.py", *selection)
+
+
 def _coverage(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
     with tally.step("line coverage"):
         COVERAGE.compile("all", UNIT_TESTS)
@@ -173,6 +180,7 @@ RELEASE_PARTS: dict[str, Part] = {
     "--wheel": _wheel,
     "--soak": _soak,
     "--states": _states,
+    "--clients": _clients,
     "--coverage": _coverage,
 }
 

@@ -10,10 +10,12 @@ OLDEST = "18.16"
 NEWEST = "26.9"
 # chDB is ClickHouse's own embedded build.
 WHEELS = {"26.7": "chdb-core==26.7.3", "26.9": "chdb-core==26.9.0", "26.11": "chdb-core==26.11.1"}
+# These cannot listen, and serve as clients.
+OLD_WHEELS = {"23.10": "chdb==1.4.1", "24.8": "chdb==2.1.1", "25.8": "chdb==3.7.2"}
 MODERN = ("26.7", "26.9")
 # The engines that most tests run on.
 ENGINES = (OLDEST, *MODERN)
-# Started only by the tests of what it alone has.
+# For the tests of what it alone has.
 LATEST = "26.11"
 
 

@@ -13,9 +13,10 @@ from urllib.parse import urlsplit
 
 from devtool.shell import CACHE, ROOT, DevError, exclusive
 from servers.endpoint import Endpoint
-from servers.engines import ENGINES, NEWEST, launch_command
+from servers.engines import ENGINES, LATEST, NEWEST, launch_command
 from servers.server import Server
 
+SHARED = (*ENGINES, LATEST)
 # Written by the keeper, the process that holds long-lived servers, and locked for as long as it lives.
 KEPT = CACHE / "kept-servers.json"
 
@@ -39,7 +40,7 @@ def standard_servers(*, fresh: bool = False) -> Iterator[dict[str, str]]:
     """Gives the environment variables that lead tests to a server of each engine."""
     variables: dict[str, str] = {}
     with ExitStack() as stack:
-        for engine in ENGINES:
+        for engine in SHARED:
             server = stack.enter_context(Server(engine) if fresh else standard_server(engine))
             variables.update(zip(_variables(engine), (server.url(), server.http_url()), strict=True))
         tcp, http = (variables[name] for name in _variables(NEWEST))
@@ -50,14 +51,14 @@ def kept_servers() -> dict[str, Endpoint]:
     if not _keeper_lives():
         return {}
     ports = json.loads(KEPT.read_text())["ports"]
-    return {engine: Endpoint(engine, *ports[engine]) for engine in ENGINES}
+    return {engine: Endpoint(engine, *ports[engine]) for engine in SHARED}
 
 
 def start_keeper() -> None:
     with exclusive("keeper"):
         if _keeper_lives():
             return
-        for engine in ENGINES:
+        for engine in SHARED:
             launch_command(engine)
         log = CACHE / "kept-servers.log"
         with log.open("w") as output:
@@ -86,7 +87,7 @@ def keep() -> None:
     draft = Path(f"{KEPT}.new")
     with draft.open("w") as record, ExitStack() as stack:
         fcntl.flock(record, fcntl.LOCK_EX)
-        servers = [stack.enter_context(Server(engine)) for engine in ENGINES]
+        servers = [stack.enter_context(Server(engine)) for engine in SHARED]
         json.dump({"ports": {s.engine: [s.tcp_port, s.http_port] for s in servers}}, record)
         record.flush()
         draft.rename(KEPT)

@@ -248,6 +248,7 @@ _FALLIBLE: dict[str, list[Any]] = {
     "chn_insert_write": [_pointer, _pointer],
     "chn_insert_write_arrow": [_pointer, _stream],
     "chn_insert_finish": [_pointer],
+    "chn_insert_returned": [_pointer, _out],
     "chn_block_select": [_pointer, _size_out, _size, _out],
     "chn_column_values": [_pointer, _size, _out],
     "chn_column_nulls": [_pointer, _out],

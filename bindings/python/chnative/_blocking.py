@@ -12,7 +12,7 @@ from chnative import _arrow
 from chnative._block import Block, Table
 from chnative._calls import Handle, Steps, T
 from chnative._display import SHOWN_ROWS, html_table
-from chnative._insert import insert_into_table
+from chnative._insert import Insert, insert_into_table
 from chnative._options import connection_options
 from chnative._result import READ_ALREADY, ResultBase
 from chnative._rows import NamedRow, Row, dict_maker, named_row_class
@@ -170,7 +170,27 @@ class Connection(ConnectionBase):
 
         The columns default to those that the data names, or to all of the table's. Returns the row count.
         """
-        return run(insert_into_table(self._session, table, data, columns, database, keywords, False))
+        return run(
+            insert_into_table(self._session, table, data, columns, database, keywords, False, Insert.finish)
+        )
+
+    def insert_returning(
+        self,
+        table: str,
+        data: Any,
+        returning: str,
+        columns: Sequence[str] | None = None,
+        *,
+        database: str | None = None,
+        **keywords: Unpack[InsertKeywords],
+    ) -> Result:
+        """`insert` with a RETURNING clause: SQL such as "id, created", or a whole SELECT."""
+        options = {**keywords, "returning": returning}
+        return run(
+            insert_into_table(
+                self._session, table, data, columns, database, options, False, Result._returned_by
+            )
+        )
 
     def ping(self) -> None:
         run(self._session.ping())

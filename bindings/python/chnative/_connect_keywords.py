@@ -19,6 +19,9 @@ class ConnectKeywords(TypedDict, total=False):
     cancel_timeout_ms: OptionValue
     certfile: OptionValue
     chn_content_encoding: OptionValue
+    chn_idle_connection_timeout: OptionValue
+    chn_max_sessions: OptionValue
+    chn_receive_data_timeout_ms: OptionValue
     chn_time_zone: OptionValue
     chn_tls_ca_pem: OptionValue
     chn_tls_cert_pem: OptionValue

@@ -8,7 +8,7 @@ from typing import Any
 
 from chnative._abi import ArrowArrayStream, Status, lib
 from chnative._block import Block, Reading
-from chnative._calls import Function, Handle, SharedHandle, Steps
+from chnative._calls import Function, Handle, SharedHandle, Steps, T
 from chnative._options import insert_query
 from chnative._result import ResultBase
 from chnative._rows import OtherColumns
@@ -25,10 +25,11 @@ def insert_into_table(
     database: str | None,
     keywords: Mapping[str, Any],
     can_await: bool,
-) -> Steps[int]:
+    finish: "Callable[[Insert], Steps[T]]",
+) -> Steps[T]:
     try:
         source = yield from open_source(data, columns, can_await)
-        return (yield from _insert_source(session, database, table, source, keywords))
+        return (yield from _insert_source(session, database, table, source, keywords, finish))
     except BaseException:
         # Some of its rows are gone, and it would keep its own connection busy.
         if isinstance(data, ResultBase):
@@ -37,15 +38,20 @@ def insert_into_table(
 
 
 def _insert_source(
-    session: Session, database: str | None, table: str, source: Source, keywords: Mapping[str, Any]
-) -> Steps[int]:
+    session: Session,
+    database: str | None,
+    table: str,
+    source: Source,
+    keywords: Mapping[str, Any],
+    finish: "Callable[[Insert], Steps[T]]",
+) -> Steps[T]:
     options = dict(keywords)
     on_progress = options.pop("on_progress", None)
     names = source.columns
     while True:
         insert = Insert(session, on_progress)
         try:
-            return (yield from insert.run(insert_query(database, table, names, options), source))
+            return (yield from insert.run(insert_query(database, table, names, options), source, finish))
         except OtherColumns as other:
             names = other.names
         except ServerError as error:
@@ -65,7 +71,7 @@ class Insert(Operation):
     def read_progress(self) -> Progress:
         return Progress(written_rows=lib.chn_insert_rows(self.handle))
 
-    def run(self, query: Handle, source: Source) -> Steps[int]:
+    def run(self, query: Handle, source: Source, finish: "Callable[[Insert], Steps[T]]") -> Steps[T]:
         try:
             self.session.start(lib.chn_conn_start_insert, query, self)
             header = yield from self._header()
@@ -78,11 +84,14 @@ class Insert(Operation):
             except Exception as error:
                 yield from self._give_up(error)
                 raise
-            yield from self._call(lib.chn_insert_finish)
-            return self.progress.written_rows
+            return (yield from finish(self))
         finally:
             self._held.clear()
             self.close()
+
+    def finish(self) -> Steps[int]:
+        yield from self._call(lib.chn_insert_finish)
+        return self.progress.written_rows
 
     def write(self, block: Handle) -> Steps[None]:
         if self.holds:

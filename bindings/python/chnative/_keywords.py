@@ -18,6 +18,8 @@ class InsertKeywords(TypedDict, total=False):
     on_progress: "Callable[[Progress], object] | None"
     query_id: str | None
     operation_timeout_ms: int | float | str | None
+    receive_data_timeout_ms: int | float | str | None
+    compression: str | bool | None
     deduplication_token: str | None
     quota_key: str | None
     traceparent: str | None

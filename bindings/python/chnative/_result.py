@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from ctypes import c_int32
 from itertools import islice
 from operator import length_hint
-from typing import Any
+from typing import Any, TypeVar
 
 from chnative import _abi, _native
 from chnative._abi import Status, lib
@@ -16,6 +16,8 @@ from chnative._options import new_query, set_params
 from chnative._rows import Row
 from chnative._session import Operation, Progress, Session, Summary
 from chnative.errors import Error, InterfaceError, ProgrammingError
+
+R = TypeVar("R", bound="ResultBase")
 
 _EVENTS = _abi.EVENT_HEADER | _abi.EVENT_DATA | _abi.EVENT_TOTALS | _abi.EVENT_EXTREMES
 _NO_ROWS: Iterator[Row] = iter([])
@@ -44,7 +46,29 @@ class ResultBase:
         query = new_query(sql, keywords)
         if params is not None:
             set_params(query, params)
+        self._prepare(session, on_progress)
+        try:
+            session.start(lib.chn_conn_start_query, query, self._operation)
+            self._read_query_id()
+        except BaseException:
+            self._fail()
+            raise
 
+    @classmethod
+    def _returned_by(cls: type[R], insert: Operation) -> Steps[R]:
+        """Finishes an insert that has a RETURNING clause."""
+        result = cls.__new__(cls)
+        result._mask, result._on_log, result._reading = _EVENTS, None, Reading(insert.session.options)
+        result._prepare(insert.session, None)
+        yield from insert.handle.until_done(lib.chn_insert_returned, result._operation.handle)
+        result._read_query_id()
+        yield from result._buffer()
+        return result
+
+    def _read_query_id(self) -> None:
+        self._query_id = get_text(lib.chn_result_text, self._operation.handle, _abi.RESULT_QUERY_ID)
+
+    def _prepare(self, session: Session, on_progress: Callable[[Progress], object] | None) -> None:
         self._others: dict[int, Handle] = {}  # the header, the totals and the extremes
         self._queue: deque[Handle] = deque()
         self._reader: object = None  # of the block whose rows are being made, from `_next_row` on
@@ -54,12 +78,6 @@ class ResultBase:
         self._begun = self._finished = self._failed = False
         self._query_id = ""
         self._operation = Operation(session, SharedHandle(lib.chn_result_free, "result"), on_progress)
-        try:
-            session.start(lib.chn_conn_start_query, query, self._operation)
-            self._query_id = get_text(lib.chn_result_text, self._operation.handle, _abi.RESULT_QUERY_ID)
-        except BaseException:
-            self._fail()
-            raise
 
     @property
     def names(self) -> list[str]:

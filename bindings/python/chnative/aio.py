@@ -18,7 +18,7 @@ from chnative import _abi
 from chnative._abi import lib
 from chnative._block import Block, Table
 from chnative._calls import Steps, T
-from chnative._insert import insert_into_table
+from chnative._insert import Insert, insert_into_table
 from chnative._options import connection_options
 from chnative._result import ResultBase
 from chnative._rows import NamedRow, Row, dict_maker, named_row_class
@@ -243,7 +243,25 @@ class Connection(ConnectionBase):
         **keywords: Unpack[InsertKeywords],
     ) -> int:
         """It also takes an asynchronous iterable of rows or of frames."""
-        steps = insert_into_table(self._session, table, data, columns, database, keywords, True)
+        steps = insert_into_table(
+            self._session, table, data, columns, database, keywords, True, Insert.finish
+        )
+        return await run(self._session, steps)
+
+    async def insert_returning(
+        self,
+        table: str,
+        data: Any,
+        returning: str,
+        columns: Sequence[str] | None = None,
+        *,
+        database: str | None = None,
+        **keywords: Unpack[InsertKeywords],
+    ) -> Result:
+        options = {**keywords, "returning": returning}
+        steps = insert_into_table(
+            self._session, table, data, columns, database, options, True, Result._returned_by
+        )
         return await run(self._session, steps)
 
     async def ping(self) -> None:

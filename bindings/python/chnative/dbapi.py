@@ -343,7 +343,7 @@ def _insert(insert: Insert, query: Any, sets: Iterable[Any]) -> Steps[int]:
         sets = _Bound(sets, names) if isinstance(sets, Sequence) else (_row_of(names, row) for row in sets)
     items = Items(sets)
     yield from items.look()
-    return (yield from insert.run(query, Rows(items, [])))
+    return (yield from insert.run(query, Rows(items, []), Insert.finish))
 
 
 def _describe(column: chnative.Column) -> Description:

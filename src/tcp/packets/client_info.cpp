@@ -81,11 +81,11 @@ Task<> read_interface(Input &in, ClientInfo &client, Revision revision) {
     }
 }
 
-void write_client_extras(Output &out, const ClientInfo &client, const Request &request, Revision revision) {
+void write_client_extras(Output &out, const Request &request, Revision revision) {
     if (revision.has(Gate::parallel_replicas)) {
-        out.varuint(client.collaborate_with_initiator);
-        out.varuint(client.participating_replicas);
-        out.varuint(client.current_replica);
+        out.varuint(request.replica.asks_for_tasks ? 1 : 0);
+        out.varuint(request.replica.count);
+        out.varuint(request.replica.number);
     }
     if (revision.has(Gate::script_position)) {
         out.varuint(request.script_query_number);
@@ -103,11 +103,12 @@ void write_client_extras(Output &out, const ClientInfo &client, const Request &r
     }
 }
 
-Task<> read_client_extras(Input &in, ClientInfo &client, Request &request, Revision revision) {
+Task<> read_client_extras(Input &in, Request &request, Revision revision) {
     if (revision.has(Gate::parallel_replicas)) {
-        client.collaborate_with_initiator = co_await in.varuint();
-        client.participating_replicas = co_await in.varuint();
-        client.current_replica = co_await in.varuint();
+        const uint64_t collaborates = co_await in.varuint();
+        request.replica.asks_for_tasks = collaborates != 0;
+        request.replica.count = co_await in.varuint();
+        request.replica.number = co_await in.varuint();
     }
     if (revision.has(Gate::script_position)) {
         request.script_query_number = co_await in.varuint();
@@ -151,7 +152,7 @@ void write_client_info(Output &out, const ClientInfo &client, const Request &req
         out.varuint(client.version_patch);
     }
     if (revision.has(Gate::open_telemetry)) write_trace(out, request.trace);
-    write_client_extras(out, client, request, revision);
+    write_client_extras(out, request, revision);
 }
 
 Task<> read_client_info(Input &in, ClientInfo &client, Request &request, Revision revision) {
@@ -176,7 +177,7 @@ Task<> read_client_info(Input &in, ClientInfo &client, Request &request, Revisio
     if (revision.has(Gate::open_telemetry)) {
         co_await read_trace(in, request.trace);
     }
-    co_await read_client_extras(in, client, request, revision);
+    co_await read_client_extras(in, request, revision);
 }
 
 } // namespace chn

@@ -34,11 +34,6 @@ struct ClientInfo {
     std::string http_handler_name;
     std::string http_request_url;
 
-    // Parallel replicas
-    uint64_t collaborate_with_initiator = 0;
-    uint64_t participating_replicas = 0;
-    uint64_t current_replica = 0;
-
     const std::string &initial_user_of(const Request &request) const {
         return request.initial_user.empty() ? initial_user : request.initial_user;
     }

@@ -7,7 +7,7 @@ namespace {
 
 struct PacketKind {
     std::string_view name;
-    bool has_codec = true;
+    const char *refusal = nullptr;
 };
 
 constexpr PacketKind client_packets[] = {
@@ -17,14 +17,15 @@ constexpr PacketKind client_packets[] = {
     {"Cancel"},
     {"Ping"},
     {"TablesStatusRequest"},
-    {"KeepAlive", false},
+    {"KeepAlive", "which is obsolete: use Ping"},
     {"Scalar"},
-    {"IgnoredPartUUIDs", false},
-    {"ReadTaskResponse", false},
-    {"MergeTreeReadTaskResponse", false},
+    {"IgnoredPartUUIDs"},
+    {"ReadTaskResponse"},
+    {"MergeTreeReadTaskResponse"},
     {"SSHChallengeRequest"},
     {"SSHChallengeResponse"},
-    {"QueryPlan", false},
+    {"QueryPlan",
+     "which has no length, and which only ClickHouse's planner can read: set serialize_query_plan=0"},
     {"MergeTreeAllRangesAnnouncementResponse"},
 };
 
@@ -41,11 +42,11 @@ constexpr PacketKind server_packets[] = {
     {"TablesStatusResponse"},
     {"Log"},
     {"TableColumns"},
-    {"PartUUIDs", false},
-    {"ReadTaskRequest", false},
+    {"PartUUIDs"},
+    {"ReadTaskRequest"},
     {"ProfileEvents"},
-    {"MergeTreeAllRangesAnnouncement", false},
-    {"MergeTreeReadTaskRequest", false},
+    {"MergeTreeAllRangesAnnouncement"},
+    {"MergeTreeReadTaskRequest"},
     {"TimezoneUpdate"},
     {"SSHChallenge"},
 };
@@ -54,9 +55,9 @@ uint8_t checked_code(uint64_t number, std::span<const PacketKind> kinds, std::st
     if (number >= kinds.size()) {
         fail(CHN_ERR_PROTOCOL, "the ", sender, " sent a packet of unknown type ", number);
     }
-    if (!kinds[number].has_codec) {
-        fail(CHN_ERR_UNSUPPORTED, "the ", sender, " sent a ", kinds[number].name,
-             " packet, which is internal to ClickHouse and is not supported");
+    if (kinds[number].refusal != nullptr) {
+        fail(CHN_ERR_UNSUPPORTED, "the ", sender, " sent a ", kinds[number].name, " packet, ",
+             kinds[number].refusal);
     }
     return static_cast<uint8_t>(number);
 }

@@ -46,7 +46,7 @@ enum class ServerCode : uint8_t {
     ssh_challenge,
 };
 
-// Each fails for a number that is no packet's, and by name for a packet whose body is not specified.
+// Each fails for a number that is no packet's, and by name for one that cannot be read.
 ClientCode to_client_code(uint64_t number);
 ServerCode to_server_code(uint64_t number);
 

@@ -11,6 +11,7 @@ inline constexpr std::string_view interserver_user = " INTERSERVER SECRET ";
 inline constexpr std::string_view jwt_user = " JWT AUTHENTICATION ";
 inline constexpr std::string_view ssh_user_prefix = " SSH KEY AUTHENTICATION ";
 
+inline constexpr uint64_t oldest_parallel_replicas_version = 3;
 inline constexpr uint64_t parallel_replicas_version = 8;
 
 struct ClientHello {

@@ -37,6 +37,14 @@ void add_progress(Progress &total, const Progress &step) {
     for (const auto &[member, gate] : progress_fields) total.*member += step.*member;
 }
 
+Progress take_progress_step(Progress &sent, const Progress &total) {
+    Progress step;
+    for (const auto &[member, gate] : progress_fields)
+        step.*member = total.*member > sent.*member ? total.*member - sent.*member : 0;
+    add_progress(sent, step);
+    return step;
+}
+
 void write_profile_info(Output &out, const ProfileInfo &info, Revision revision) {
     out.varuint(info.rows);
     out.varuint(info.blocks);

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "tcp/packets/binary_settings.hpp"
 #include "tcp/packets/fields.hpp"
+#include "tcp/packets/setting_types.hpp"
 #include "tcp/packets/settings.hpp"
 
 namespace chn {
@@ -23,12 +24,17 @@ void check_named_blocks(const std::vector<NamedBlock> &blocks, std::string_view 
     }
 }
 
+// In binary form there are no flags, by which a server could skip a setting that it does not know.
+bool is_left_out(const Setting &setting, Revision server) {
+    return (setting.flags & Setting::important) == 0 && !binary_setting_type(setting.name, server);
+}
+
 void write_query_settings(Output &out, const std::vector<Setting> &settings, Revision revision,
                           Revision server) {
     for (const Setting &setting : settings) {
         if (revision.has(Gate::settings_as_strings)) {
             write_setting(out, setting);
-        } else {
+        } else if (!is_left_out(setting, server)) {
             write_binary_setting(out, setting, server);
         }
     }
@@ -63,7 +69,8 @@ void require_gate(Revision revision, Gate gate, std::string_view feature) {
 void check_query(const Request &request, Revision revision, Revision server) {
     for (const Setting &setting : request.settings) {
         require_name(setting.name, "a setting");
-        if (!revision.has(Gate::settings_as_strings)) check_binary_setting(setting, server);
+        if (!revision.has(Gate::settings_as_strings) && !is_left_out(setting, server))
+            check_binary_setting(setting, server);
     }
     for (const Parameter &parameter : request.parameters) {
         require_name(parameter.name, "a parameter");
@@ -76,6 +83,7 @@ void check_query(const Request &request, Revision revision, Revision server) {
     if (!request.external_roles.empty()) require_gate(revision, Gate::external_roles, "external roles");
     if (request.current_roles) require_gate(revision, Gate::current_roles, "current roles");
     if (!request.forwarded_jwt.empty()) require_gate(revision, Gate::jwt_in_interserver, "forwarded JWTs");
+    if (request.replica.asks_for_tasks) require_gate(revision, Gate::parallel_replicas, "parallel replicas");
     if (!request.raw_format.empty()) {
         fail(CHN_ERR_UNSUPPORTED, "the format ", in_quotes(request.raw_format),
              " needs an HTTP connection: the native protocol carries only Native blocks");

@@ -26,15 +26,17 @@ void write_quoted(Output &out, std::string_view text) {
 }
 
 char unescaped_letter(char letter) {
-    constexpr std::string_view letters = "0bfnrt";
-    constexpr std::string_view meanings{"\0\b\f\n\r\t", letters.size()};
+    constexpr std::string_view letters = "0abefnrtv";
+    constexpr std::string_view meanings{"\0\a\b\x1B\f\n\r\t\v", letters.size()};
     const size_t place = letters.find(letter);
     return place == std::string_view::npos ? letter : meanings[place];
 }
 
-// A value that is not a string, such as UInt64_42, stays as it is.
+bool is_quoted(std::string_view dump) {
+    return dump.size() >= 2 && dump.front() == '\'' && dump.back() == '\'';
+}
+
 std::string unquoted(const std::string &dump) {
-    if (dump.size() < 2 || dump.front() != '\'' || dump.back() != '\'') return dump;
     std::string text;
     for (size_t i = 1; i + 1 < dump.size(); i++)
         text += dump[i] == '\\' ? unescaped_letter(dump[++i]) : dump[i];
@@ -46,7 +48,7 @@ std::string unquoted(const std::string &dump) {
 void write_setting(Output &out, const Setting &setting) {
     out.string(setting.name);
     out.varuint(setting.flags);
-    if ((setting.flags & Setting::custom) != 0) {
+    if ((setting.flags & Setting::custom) != 0 && !setting.is_tagged) {
         write_quoted(out, setting.value);
     } else {
         out.string(setting.value);
@@ -72,7 +74,10 @@ Task<> read_settings(Input &in, std::vector<Setting> &settings) {
         if (setting.name.empty()) co_return;
         setting.flags = co_await in.varuint();
         setting.value = co_await read_list_field(in, "a setting's value", left);
-        if ((setting.flags & Setting::custom) != 0) setting.value = unquoted(setting.value);
+        if ((setting.flags & Setting::custom) != 0) {
+            setting.is_tagged = !is_quoted(setting.value);
+            if (!setting.is_tagged) setting.value = unquoted(setting.value);
+        }
         settings.push_back(std::move(setting));
         check_field("the list of settings", settings.size(), max_list_entries);
     }

@@ -80,6 +80,8 @@ public:
     // The block must have the names of the header, in any order. Columns of other types are converted.
     void write(const Block &block) { detail::finish(chn_insert_write, get(), block.get()); }
     void finish() { detail::finish(chn_insert_finish, get()); }
+    // The same for an INSERT ... RETURNING, whose rows it gives.
+    Result finish_returning() { return Result(detail::output<chn_result *>(chn_insert_returned, get())); }
 
     // Sends a range of structs, tuples or single values. Columns that a struct has no field for get their
     // defaults. Rows that lie in memory are all checked before any is sent; those that the range computes are

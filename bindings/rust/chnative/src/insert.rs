@@ -1,9 +1,9 @@
 use std::marker::PhantomData;
 use std::task::Poll;
 
-use crate::handle::{Handle, Step, finished, ready, step, step_to_next};
+use crate::handle::{Handle, Step, finished, ready, step, step_to_new, step_to_next};
 use crate::write::Batch;
-use crate::{Block, Connection, Error, Result, ToRow, sys};
+use crate::{Block, Connection, Error, QueryResult, Result, ToRow, sys};
 
 /// A running insert. Only [`Insert::finish`] completes it. Dropping it aborts it; once it has sent rows, that
 /// closes the connection, and they may have been stored.
@@ -15,7 +15,7 @@ pub struct Insert<'c> {
     connection: PhantomData<&'c mut Connection>,
 }
 
-impl Insert<'_> {
+impl<'c> Insert<'c> {
     pub(crate) fn new(handle: Handle<sys::chn_insert>) -> Self {
         Self { handle, batch: None, connection: PhantomData }
     }
@@ -56,6 +56,12 @@ impl Insert<'_> {
         finished(self.step_finish())
     }
 
+    /// The same for an insert with a RETURNING clause, or with the query option `returning`. It gives what that
+    /// returned.
+    pub fn finish_returning(mut self) -> Result<QueryResult<'c>> {
+        finished(self.step_finish_returning())
+    }
+
     pub(crate) fn step_header(&mut self) -> Step<Block> {
         // SAFETY: the insert is live and borrows its connection, and its result belongs to it.
         let header = ready!(step_to_next(|block, error| unsafe {
@@ -75,6 +81,15 @@ impl Insert<'_> {
         ready!(self.step_send_all());
         // SAFETY: as above.
         step(|error| unsafe { sys::chn_insert_finish(self.handle.as_ptr(), error) })
+    }
+
+    pub(crate) fn step_finish_returning(&mut self) -> Step<QueryResult<'c>> {
+        ready!(self.step_send_all());
+        // SAFETY: as above.
+        let result = ready!(step_to_new(|result, error| unsafe {
+            sys::chn_insert_returned(self.handle.as_ptr(), result, error)
+        }));
+        Ok(Poll::Ready(QueryResult::new(result)))
     }
 
     #[inline]

@@ -152,7 +152,7 @@ impl<'c> QueryResult<'c> {
 #[must_use = "an insert that is not finished is aborted"]
 pub struct Insert<'c>(crate::Insert<'c>, Watch);
 
-impl Insert<'_> {
+impl<'c> Insert<'c> {
     /// The columns that each block must have.
     pub async fn header(&mut self) -> Result<Block> {
         self.1.drive(|| self.0.step_header()).await
@@ -189,6 +189,13 @@ impl Insert<'_> {
     /// Ends the rows, and waits for the server to confirm them.
     pub async fn finish(mut self) -> Result<()> {
         self.1.drive(|| self.0.step_finish()).await
+    }
+
+    /// The same for an insert with a RETURNING clause, or with the query option `returning`. It gives what that
+    /// returned.
+    pub async fn finish_returning(mut self) -> Result<QueryResult<'c>> {
+        let returned = self.1.drive(|| self.0.step_finish_returning()).await?;
+        Ok(QueryResult(returned, self.1))
     }
 }
 

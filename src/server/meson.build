@@ -1,0 +1,1 @@
+sources = files('listener.cpp', 'server_session.cpp')
