@@ -40,6 +40,9 @@ subdir('capi')
 if get_option('wheel') or get_option('python')
   subdir('bindings/python')
 endif
+if get_option('adbc') and not meson.is_subproject()
+  subdir('adbc')
+endif
 if not get_option('wheel')
   subdir('packaging')
 endif

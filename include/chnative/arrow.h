@@ -3,11 +3,12 @@
  * An exported schema depends only on the columns' names and types and on these options, so all blocks of a
  * result share it. Each field's metadata holds its type name under `clickhouse.type`.
  *
- *   arrow_strings   utf8 (invalid bytes are an error) or binary
- *   arrow_dynamic   text or binary, for Dynamic and JSON
- *   arrow_variant   sparse_union, dense_union, struct or text
- *   arrow_numbers   typed or raw, for Decimal, DateTime64, Time64 and Enum
- *   arrow_lossless  true for forms that insert back equal, whatever the options above say
+ *   arrow_strings      utf8 (invalid bytes are an error) or binary
+ *   arrow_dynamic      text or binary, for Dynamic and JSON
+ *   arrow_variant      sparse_union, dense_union, struct or text
+ *   arrow_numbers      typed or raw, for Decimal, DateTime64, Time64 and Enum
+ *   chn.arrow_offsets  large or small, for strings and lists
+ *   arrow_lossless     true for forms that insert back equal, whatever the others say
  *
  * The first value of each is its default. Importing takes every form, and needs no option. */
 #ifndef CHNATIVE_ARROW_H

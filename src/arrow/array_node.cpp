@@ -1,5 +1,9 @@
 #include "arrow/array_node.hpp"
 
+#include "base/error.hpp"
+
+#include <algorithm>
+
 namespace chn::arrow {
 namespace {
 
@@ -31,6 +35,18 @@ void ArrayNode::add_validity(Marks nulls) {
 
 void ArrayNode::add_bits(const uint8_t *bytes) {
     pack_bits(bytes, rows_, 0, add_buffer<uint8_t>((rows_ + 7) / 8));
+}
+
+void ArrayNode::add_offsets(const ColumnPtr &column, bool are_large) {
+    if (are_large) return share(column, column->offsets);
+    const uint64_t *offsets = column->offsets.as<uint64_t>();
+    if (offsets[column->rows] > INT32_MAX) {
+        fail(CHN_ERR_LIMIT,
+             "a block has 2^31 bytes or elements in one column, which is past the 32-bit offsets of "
+             "a map, or of chn.arrow_offsets=small: lower the setting max_block_size");
+    }
+    std::transform(offsets, offsets + column->rows + 1, add_buffer<int32_t>(column->rows + 1),
+                   [](uint64_t offset) { return static_cast<int32_t>(offset); });
 }
 
 void ArrayNode::share(const ColumnPtr &owner, const Buffer &buffer) {

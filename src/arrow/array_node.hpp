@@ -28,6 +28,8 @@ public:
     void add_validity(Marks nulls);
     void add_bits(const uint8_t *bytes);
     void share(const ColumnPtr &owner, const Buffer &buffer);
+    // Those of a STRING or an ARRAY: shared if they are large, and else copied.
+    void add_offsets(const ColumnPtr &column, bool are_large);
     template <class T>
     T *add_buffer(size_t count) {
         Buffer &made = made_.emplace_back(memory_);

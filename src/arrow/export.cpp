@@ -62,16 +62,7 @@ Buffer implied_nulls(const Column &column) {
 
 void export_list(ArrayNode &node, const Field &field, const ColumnPtr &column) {
     const uint64_t *offsets = column->offsets.as<uint64_t>();
-    if (field.form == Form::list) {
-        node.share(column, column->offsets);
-    } else {
-        if (offsets[column->rows] > INT32_MAX) {
-            fail(CHN_ERR_LIMIT,
-                 "an Arrow map holds fewer than 2^31 entries: lower the setting max_block_size");
-        }
-        std::transform(offsets, offsets + column->rows + 1, node.add_buffer<int32_t>(column->rows + 1),
-                       [](uint64_t offset) { return static_cast<int32_t>(offset); });
-    }
+    node.add_offsets(column, field.form == Form::list && field.has_large_offsets);
     node.add_child(in_elements(offsets, column->rows,
                                [&] { return export_column(field.children[0], child_of(column, 0), {}); }));
 }

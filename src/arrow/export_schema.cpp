@@ -49,7 +49,7 @@ Owned<ArrowSchema> schema_of(const Field &field, bool is_column) {
     for (const Field &child : field.children) node->children.push_back(schema_of(child, !field.type));
     if (field.form == Form::dictionary || field.form == Form::enum_labels) {
         auto keys = std::make_unique<SchemaNode>();
-        keys->format = field.utf8 ? 'U' : 'Z';
+        keys->format = std::string(field.strings_format());
         node->dictionary = publish_schema(std::move(keys), false);
     }
     return publish_schema(std::move(node), field.nullable);

@@ -43,15 +43,15 @@ ColumnPtr without_hidden_strings(const Column &column, Marks hidden) {
     return visible;
 }
 
-void share_strings(ArrayNode &node, const ColumnPtr &column) {
-    node.share(column, column->offsets);
+void share_strings(ArrayNode &node, const Field &field, const ColumnPtr &column) {
+    node.add_offsets(column, field.has_large_offsets);
     node.share(column, column->values);
 }
 
-void set_keys(ArrayNode &node, const ColumnPtr &keys) {
+void set_keys(ArrayNode &node, const Field &field, const ColumnPtr &keys) {
     ArrayNode dictionary(keys->rows, keys->memory());
     dictionary.add_validity(nullptr);
-    share_strings(dictionary, keys);
+    share_strings(dictionary, field, keys);
     node.set_dictionary(std::move(dictionary));
 }
 
@@ -88,7 +88,8 @@ private:
 } // namespace
 
 void export_strings(ArrayNode &node, const Field &field, const ColumnPtr &column, Marks hidden) {
-    share_strings(node, !field.utf8 || all_utf8(*column) ? column : without_hidden_strings(*column, hidden));
+    share_strings(node, field,
+                  !field.utf8 || all_utf8(*column) ? column : without_hidden_strings(*column, hidden));
 }
 
 void export_serialized(ArrayNode &node, const Field &field, const ColumnPtr &column, Marks hidden) {
@@ -118,7 +119,7 @@ void export_dictionary(ArrayNode &node, const Field &field, const Column &column
             to[row] = std::max(number, 0);
         }
     });
-    set_keys(node, distinct.finish(column.rows));
+    set_keys(node, field, distinct.finish(column.rows));
 }
 
 void export_enum_labels(ArrayNode &node, const Field &field, const Column &column, Marks hidden) {
@@ -152,7 +153,7 @@ void export_enum_labels(ArrayNode &node, const Field &field, const Column &colum
     } else {
         look_up(column.values.as<int16_t>());
     }
-    set_keys(node, labels);
+    set_keys(node, field, labels);
 }
 
 } // namespace chn::arrow

@@ -68,6 +68,7 @@ public:
         field.name = arrow_name(name);
         field.type = type;
         field.utf8 = options_.strings == StringForm::utf8;
+        field.has_large_offsets = options_.offsets == OffsetForm::large;
 
         const Type *inner = &type->stored();
         const bool low_cardinality = inner->layout == CHN_LAYOUT_DICTIONARY;
@@ -89,7 +90,7 @@ private:
         case CHN_LAYOUT_FIXED: return map_fixed(field, type);
         case CHN_LAYOUT_STRING:
             if (type.kind == CHN_KIND_AGGREGATE_FUNCTION) field.utf8 = false;
-            return set_form(field, Form::strings, field.utf8 ? "U" : "Z");
+            return set_form(field, Form::strings, field.strings_format());
         case CHN_LAYOUT_ARRAY: return map_array(field, type);
         case CHN_LAYOUT_TUPLE:
             for (size_t i = 0; i < type.children.size(); i++) {
@@ -104,11 +105,11 @@ private:
         default:
             if (options_.dynamic == DynamicForm::text) return map_to_text(field);
             field.utf8 = false;
-            set_form(field, Form::encoded, "Z");
+            set_form(field, Form::encoded, field.strings_format());
         }
     }
 
-    static void map_to_text(Field &field) { set_form(field, Form::text, field.utf8 ? "U" : "Z"); }
+    static void map_to_text(Field &field) { set_form(field, Form::text, field.strings_format()); }
 
     void map_fixed(Field &field, const Type &type) const {
         const bool typed = options_.numbers == NumberForm::typed;
@@ -150,7 +151,7 @@ private:
     }
 
     void map_array(Field &field, const Type &type) const {
-        set_form(field, Form::list, "+L");
+        set_form(field, Form::list, field.has_large_offsets ? "+L" : "+l");
         if (type.kind != CHN_KIND_MAP) return field.children.push_back(field_of("item", type.children[0]));
 
         Field &entries = field.children.emplace_back();

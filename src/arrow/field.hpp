@@ -41,9 +41,12 @@ struct Field {
     Form form = Form::nothing;
     std::string format;
     bool nullable = false;
-    bool utf8 = false;  // of its strings, or its dictionary's
+    bool utf8 = false; // of its strings, or its dictionary's
+    bool has_large_offsets = true;
     int64_t factor = 1; // scaled_time
     std::vector<Field> children;
+
+    const char *strings_format() const { return has_large_offsets ? (utf8 ? "U" : "Z") : (utf8 ? "u" : "z"); }
 };
 
 Field column_field(const TypePtr &type, const ExportOptions &options);

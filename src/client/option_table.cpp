@@ -43,6 +43,7 @@ constexpr std::string_view compression_names[] = {"none", "stored", "lz4", "lz4h
 constexpr std::string_view arrow_string_names[] = {"utf8", "binary"};
 constexpr std::string_view arrow_dynamic_names[] = {"text", "binary"};
 constexpr std::string_view arrow_variant_names[] = {"sparse_union", "dense_union", "struct", "text"};
+constexpr std::string_view arrow_offset_names[] = {"large", "small"};
 constexpr std::string_view arrow_number_names[] = {"typed", "raw"};
 
 void set_compression(Options &options, std::string_view text) {
@@ -233,6 +234,8 @@ constexpr OptionRow option_rows[] = {
      "Variant in Arrow: `sparse_union`, `dense_union`, `struct` or `text`."},
     {"arrow_numbers", choice<arrow_number_names, &Options::arrow, &arrow::ExportOptions::numbers>,
      "Decimal, DateTime64, Time64 and Enum in Arrow: `typed`, or `raw` as they are stored."},
+    {"chn.arrow_offsets", choice<arrow_offset_names, &Options::arrow, &arrow::ExportOptions::offsets>,
+     "Strings and lists in Arrow: `large`, whose offsets are shared, or `small`, with 32-bit ones."},
     {"arrow_lossless", plain<&Options::arrow, &arrow::ExportOptions::lossless>,
      "Export to Arrow in forms that insert back equal, whatever the other Arrow options say."},
 

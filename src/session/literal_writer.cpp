@@ -89,6 +89,11 @@ std::string LiteralWriter::sql(const Value &value, MarkerUse use, std::string_vi
 }
 
 std::string LiteralWriter::inline_sql(const Value &value, MarkerUse use, std::string_view operand) {
+    if (value.type && value.is(Kind::null) && value.type->kind == CHN_KIND_NULLABLE)
+        return concat("CAST(NULL AS ", value.type->name(), ')');
+    // A time with no zone takes that of the column that it is compared with.
+    if (value.is(Kind::moment) && !value.moment().is_date && !value.moment().has_zone() && !operand.empty())
+        return moment_sql(value.moment(), use, operand);
     if (value.type && !value.is(Kind::null)) {
         const Column cell = make_cell(value.type, value, rules_);
         const bool is_text =

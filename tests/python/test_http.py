@@ -80,7 +80,7 @@ def test_the_server_is_described_as_over_tcp(any_server):
         assert http.server_number(which) == native.server_number(which)
     for which in (chn.SERVER_NAME, chn.SERVER_DISPLAY_NAME, chn.SERVER_TIME_ZONE):
         assert http.server_text(which) == native.server_text(which)
-    layout = {"18.16": 0, "26.7": 54491, "26.9": 54494}[any_server.engine]
+    layout = {"18.16": 0, "26.7": 54491, "26.9": 54495}[any_server.engine]
     assert http.server_number(chn.SERVER_NEGOTIATED_REVISION) == layout
 
 

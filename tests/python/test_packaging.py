@@ -54,6 +54,13 @@ def test_exports_are_exactly_the_declared_functions():
     assert "soname: [libchnative.so.1]" in output("readelf", "--dynamic", LIBRARY)
 
 
+def test_the_adbc_driver_exports_its_two_entries():
+    symbols = output(
+        "nm", "-D", "--defined-only", "--just-symbols", PREFIX / "lib/libadbc_driver_chnative.so"
+    )
+    assert symbols.split() == ["AdbcDriverChnativeInit", "AdbcDriverInit"]
+
+
 def test_every_file_gives_the_same_version():
     version = chn.version()
     assert version == f"{chn.VERSION_MAJOR}.{chn.VERSION_MINOR}.{chn.VERSION_PATCH}"
@@ -121,6 +128,7 @@ def test_a_plain_build_needs_no_test_dependency(tmp_path):
     assert not folders & {"tests", "fuzz", "examples"}
     expected = {"bin/chnative", "include/chnative", "lib/libchnative.so", "lib/pkgconfig/chnative.pc"}
     assert {f"/usr/{name}" for name in expected} <= set(facts["installed"].values())
+    assert "/etc/adbc/drivers/chnative.toml" in facts["installed"].values()
 
 
 def test_the_layers_are_all_the_folders():
@@ -137,7 +145,7 @@ def test_a_layer_includes_only_those_above_it(layer):
     assert not [found for found in includes(ROOT / "src" / layer) if found[1].split("/")[0] in forbidden]
 
 
-@pytest.mark.parametrize("folder", ["tools/chnative", "examples", "include"])
+@pytest.mark.parametrize("folder", ["tools/chnative", "adbc", "examples", "include"])
 def test_users_of_the_public_headers_include_nothing_internal(folder):
     forbidden = {*LAYERS, "capi", ".."}
     assert not [found for found in includes(ROOT / folder) if found[1].split("/")[0] in forbidden]

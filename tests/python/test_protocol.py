@@ -195,7 +195,7 @@ def test_the_client_is_named(any_server):
         "client_version_major": major,
         "client_version_minor": minor,
         "client_version_patch": patch,
-        "client_revision": 54494,
+        "client_revision": 54495,
         "interface": 1,
         "is_initial_query": 1,
     }

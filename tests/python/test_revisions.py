@@ -31,9 +31,8 @@ def test_the_default_is_the_highest_that_both_ends_have(any_server):
     assert conn.server_number(chn.SERVER_NEGOTIATED_REVISION) == own
 
 
-def test_a_newer_server_speaks_the_highest_revision(latest_server):
+def test_the_latest_server_speaks_the_highest_revision(latest_server):
     conn = chn.connect(latest_server.url())
-    assert conn.server_number(chn.SERVER_REVISION) > LAST
     assert conn.server_number(chn.SERVER_NEGOTIATED_REVISION) == LAST
 
 

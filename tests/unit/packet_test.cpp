@@ -104,8 +104,9 @@ QueryPacket full_query(uint8_t interface) {
     request.script_query_number = 3;
     request.script_line_number = 400;
     request.is_internal = true;
-    query.envelope.client = {interface, "",      "",      "os",      "host",    "name", 1, 2, 3, 54400,
-                             2,         "agent", "proxy", "referer", "handler", "/url", 1, 4, 5};
+    query.envelope.client = {interface, "",    "", "os",    "host",  "name",    1,         2,
+                             3,         54400, 2,  "agent", "proxy", "referer", "handler", "/url"};
+    request.replica = {true, 4, 5};
     query.envelope.secret_hash = "hash";
     query.envelope.compressed = true;
     return query;

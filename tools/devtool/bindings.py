@@ -1,14 +1,15 @@
-"""The tests and linters of each folder in bindings/. What they need is in tools/requirements/bindings.*."""
+"""The tests and linters that need Rust or Go: those of the bindings, and of the ADBC driver's users."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from devtool import provision
 from devtool.builds import MAIN
-from devtool.shell import ROOT
+from devtool.shell import ROOT, run
 from devtool.tally import Check, Tally
 
 FOLDER = ROOT / "bindings"
+ADBC_USERS = ROOT / "tests" / "adbc"
 GO_MODULES = ("go", "go/chnarrow", "go/chntypes")
 CARGO = {"CARGO_TARGET_DIR": str(MAIN.folder / "cargo")}
 
@@ -53,12 +54,32 @@ def _lint_go(env: Environment) -> Iterator[Check]:
         yield Check(f"go vet in {name}", ["go", "vet", "./..."], env, FOLDER / name)
 
 
+def _test_adbc(tally: Tally, env: Environment) -> None:
+    version = run("pkg-config", "--modversion", "chnative", env=env, capture=True).strip()
+    drivers = str(MAIN.prefix / "etc/adbc/drivers")
+    env = {**env, **CARGO, "ADBC_DRIVER_PATH": drivers, "CHN_TEST_VERSION": version}
+    rust_env = {**env, "CLICKHOUSE_URL": env["CHN_TEST_URL"]}
+    tally.checks(
+        [
+            Check("Apache's validation suite", ["go", "test", "-count=1", "."], env, ADBC_USERS / "go"),
+            Check("Rust's driver manager", ["cargo", "test", "--locked"], rust_env, ADBC_USERS / "rust"),
+        ]
+    )
+
+
+def _lint_adbc(env: Environment) -> Iterator[Check]:
+    clippy = ["cargo", "clippy", "--locked", "--all-targets", "--", "-Dwarnings"]
+    yield Check("go vet", ["go", "vet", "."], env, ADBC_USERS / "go")
+    yield Check("rustfmt", ["cargo", "fmt", "--check"], env, ADBC_USERS / "rust")
+    yield Check("clippy", clippy, {**env, **CARGO}, ADBC_USERS / "rust")
+
+
 # The C++ header and the Python package need no entry: they are tested and linted with the library.
-_KNOWN = {
+BINDINGS = {
     "rust": Binding(_test_rust, _lint_rust),
     "go": Binding(_test_go, _lint_go),
+    "adbc": Binding(_test_adbc, _lint_adbc),
 }
-BINDINGS = {name: binding for name, binding in _KNOWN.items() if (FOLDER / name).is_dir()}
 
 
 def prepare() -> dict[str, str]:

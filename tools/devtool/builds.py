@@ -72,7 +72,7 @@ ASAN = Build(
 # Unoptimised g++ code is also where coroutines take the most stack, so the deep and wide tests run here.
 TSAN = Build(
     "build-tsan",
-    (*_UNITY, "-Doptimization=0", "-Db_sanitize=thread", "-Dcli=false"),
+    (*_UNITY, "-Doptimization=0", "-Db_sanitize=thread", "-Dcli=false", "-Dadbc=false"),
     # In a unity build, g++ takes each source for a header, whose anonymous types it would warn of.
     env={"CXXFLAGS": "-g1 -Wno-subobject-linkage", **_MOLD},
 )

@@ -18,6 +18,7 @@ USE = f"""
     cc {SAMPLE} -o /sum $(pkg-config --cflags --libs chnative)
     test "$(/sum "$1" 'SELECT number FROM numbers(1000)')" = 499500
     test "$(chnative query "$1" "SELECT toDateTime(0, 'Asia/Seoul')")" = '1970-01-01 09:00:00'
+    test -f "$(sed -n 's/^shared = "\\(.*\\)"/\\1/p' /etc/adbc/drivers/chnative.toml)"
 """
 
 

@@ -103,7 +103,7 @@ def _bindings(tally: Tally, addresses: Environment, selection: list[str]) -> Non
     if unknown := set(selection) - set(bindings.BINDINGS):
         raise DevError(f"there is no binding {', '.join(sorted(unknown))}")
     for name in selection or bindings.BINDINGS:
-        with tally.step(f"tests of bindings/{name}"):
+        with tally.step(f"tests of the {name} binding"):
             bindings.BINDINGS[name].test(tally, addresses | bindings.prepare())
 
 

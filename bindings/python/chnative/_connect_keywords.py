@@ -18,6 +18,7 @@ class ConnectKeywords(TypedDict, total=False):
     ca_certs: OptionValue
     cancel_timeout_ms: OptionValue
     certfile: OptionValue
+    chn_arrow_offsets: OptionValue
     chn_content_encoding: OptionValue
     chn_idle_connection_timeout: OptionValue
     chn_max_sessions: OptionValue

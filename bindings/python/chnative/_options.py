@@ -62,16 +62,21 @@ class Options:
     def changed(self, options: Mapping[str, Any]) -> "Options":
         return Options(self._url, {**self._options, **options}) if options else self
 
+    def texts(self) -> dict[str, str]:
+        """As the ADBC driver takes them."""
+        given = {name.decode(): os.fsdecode(value) for name, value in _texts(self._options)}
+        return given if self._url is None else {"uri": self._url, **given}
+
     def is_lossless(self) -> bool:
         return self.for_arrow()["arrow_lossless"] == "true"
 
     def for_arrow(self) -> dict[str, str]:
         """Those that decide Arrow's forms, and no secret."""
-        names, texts = ("strings", "dynamic", "variant", "numbers", "lossless"), {}
-        copy, value = Options(self._url, self._options), ctypes.c_char_p()
-        for name in names:
-            call(lib.chn_options_get, copy.handle, f"arrow_{name}".encode(), value, None)
-            texts[f"arrow_{name}"] = (value.value or b"").decode()
+        names = [f"arrow_{name}" for name in ("strings", "dynamic", "variant", "numbers", "lossless")]
+        copy, value, texts = Options(self._url, self._options), ctypes.c_char_p(), {}
+        for name in [*names, "chn.arrow_offsets"]:
+            call(lib.chn_options_get, copy.handle, name.encode(), value, None)
+            texts[name] = (value.value or b"").decode()
         return texts
 
 

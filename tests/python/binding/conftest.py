@@ -7,6 +7,7 @@ import uuid
 import pytest
 
 import chnative
+import chnative.adbc
 from support import PREFIX
 
 # Neither ends by itself within a test. The first sends no row; the second sends one now and then.
@@ -30,6 +31,18 @@ ANY_TYPE = {
 def conn(db):
     with chnative.connect(db.url()) as connection:
         yield connection
+
+
+@pytest.fixture
+def adbc(db, url_of):
+    with chnative.adbc.connect(url_of(db)) as connection:
+        yield connection
+
+
+@pytest.fixture
+def adbc_cursor(adbc):
+    with adbc.cursor() as cursor:
+        yield cursor
 
 
 def wait_for(condition):

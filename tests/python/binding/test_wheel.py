@@ -4,7 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import adbc_driver_manager
 import pytest
 
 from support import ROOT
@@ -19,6 +21,7 @@ SOURCES = [
     "pyproject.toml",
     "meson.build",
     "meson_options.txt",
+    "adbc",
     "bindings/cpp",
     "bindings/python",
     "capi",
@@ -33,6 +36,14 @@ import chnative, chnative.aio, chnative.dbapi
 with chnative.connect(sys.argv[2]) as conn:
     print(conn.query("SELECT number, [toString(number)] FROM numbers(2)").fetchall())
 print(*{line.split()[-1] for line in open("/proc/self/maps") if "libchnative" in line})
+"""
+USE_ADBC = """
+import sys
+from adbc_driver_manager import dbapi
+import chnative.adbc
+for conn in (dbapi.connect("chnative", sys.argv[1], autocommit=True), chnative.adbc.connect(sys.argv[1])):
+    with conn, conn.execute("SELECT 7") as cursor:
+        print(cursor.fetchone())
 """
 
 
@@ -71,9 +82,16 @@ def test_pip_install(repository, source, server, tmp_path):
         *package,
         "chnative/libchnative.so",
         "chnative/_native.abi3.so",
+        "chnative/libadbc_driver_chnative.so",
+        "etc/adbc/drivers/chnative.toml",
     }
     assert "chnative/py.typed" in package
 
     # With -I -S, no other package can be imported.
     output = run(sys.executable, "-I", "-S", "-c", USE, site, server.url(), cwd=tmp_path, env={})
     assert output.splitlines() == ["[(0, ['0']), (1, ['1'])]", str(site / "chnative" / "libchnative.so")]
+
+    # The manifest's path holds where the driver manager is installed beside the package.
+    shutil.copytree(Path(adbc_driver_manager.__file__).parent, site / "adbc_driver_manager")
+    env = {"PYTHONPATH": str(site), "ADBC_DRIVER_PATH": str(site / "etc/adbc/drivers")}
+    assert run(sys.executable, "-c", USE_ADBC, server.url(), cwd=tmp_path, env=env) == "(7,)\n" * 2
