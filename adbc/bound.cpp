@@ -153,7 +153,7 @@ void ParameterRows::bind_row(chnative::Query &query, const chnative::Block &bloc
 chnative::Block row_of_defaults(const chnative::Block &header) {
     chnative::Builder builder(header);
     for (size_t i = 0; i < header.columns(); i++) call(chn_builder_put_default, builder.get());
-    call(chn_builder_end_row, builder.get());
+    if (header.columns() != 0) call(chn_builder_end_row, builder.get());
     return builder.finish();
 }
 

@@ -58,9 +58,10 @@ def test_every_type_arrives_as_it_does_through_the_python_package(db):
         for case in CASES:
             case.prepare(db)
             result = own.query(case.query, settings=case.settings)
-            expected = pa.table(result)
+            pa.table(result)
             # Blocks of one row are joined.
             settings = case.settings | ({"max_block_size": 1} if result.summary.read_rows < 200 else {})
+            expected = pa.table(own.query(case.query, settings=settings))
             with adbc.cursor() as cursor:
                 cursor.adbc_statement.set_options(
                     **{f"setting.{name}": value for name, value in settings.items()}
@@ -178,6 +179,7 @@ def test_a_schema_is_told_without_running_the_query(adbc_cursor):
     schema = adbc_cursor.adbc_execute_schema(sql, ["a"])
     assert (schema.names, schema.types) == (["never", "s"], [pa.uint8(), pa.string()])
     assert adbc_cursor.adbc_execute_schema("SELECT {n:Int16} AS n").types == [pa.int16()]
+    assert adbc_cursor.adbc_execute_schema("SELECT 1.5").types == [pa.float64()]
 
 
 def test_progress(db):
