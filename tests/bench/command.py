@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> int:
     server = Server(NEWEST, config=SERVER_CONFIG, profile=SERVER_PROFILE)
     with server, tempfile.TemporaryDirectory() as folder:
         runner = Runner(Workloads(server, options.scale, Path(folder)), options.repeats, Path(folder))
-        suites = Suites(runner, ours, rivals, options.workloads, options.compression)
+        suites = Suites(runner, ours, rivals, options.workloads, options.compression, options.official_adbc)
         versions = [f"ClickHouse {server.sql('SELECT version()')}"]
         versions += [f"{rival.name} {rival.version}" for rival in rivals if rival.version]
         machine = f"{report.machine()}; {', '.join(versions)}. Medians of {options.repeats} runs."
@@ -70,6 +70,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         metavar="NAME[@VERSION]=COMMAND",
         help="one more peer",
     )
+    parser.add_argument("--official-adbc", type=Path, metavar="LIBRARY", help="ClickHouse's own ADBC driver")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every row count")
     parser.add_argument(
         "--repeats", type=int, default=REPEATS, help=f"runs for each median (default: {REPEATS})"

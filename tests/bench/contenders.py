@@ -3,16 +3,17 @@
 import os
 import re
 import shlex
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from devtool import bindings, provision
 from devtool.builds import MAIN
-from devtool.shell import run
+from devtool.shell import ROOT, run
 
 SOURCES = Path(__file__).parent
 PROGRAMS = MAIN.folder / "bench"
-MEASURE, WIRE, CLIENT = (PROGRAMS / name for name in ("measure", "wire", "client"))
+MEASURE, WIRE, CLIENT, GATEWAY = (PROGRAMS / name for name in ("measure", "wire", "client", "gateway"))
 
 # What ch-go and clickhouse-go announce. The C and C++ clients announce 54459, which has the same encodings.
 PEER_REVISION = 54460
@@ -43,7 +44,14 @@ def build_ours(wrapper: str) -> Contender:
     for program in (MEASURE, WIRE, CLIENT):
         sources = sorted(SOURCES.glob(f"{program.name}*.c"))
         run(*compiler, *sources, "-o", program, *{CLIENT: library, WIRE: ["-lssl"]}.get(program, []))
+    run(*compiler, ROOT / "examples/programs/gateway.c", "-o", GATEWAY, *library)
     return Contender("libchnative", (*shlex.split(wrapper), str(CLIENT)))
+
+
+def through_gateway() -> Contender:
+    return Contender(
+        "gateway", (sys.executable, str(SOURCES / "through_gateway.py"), str(GATEWAY), str(CLIENT))
+    )
 
 
 def build_go_peer(name: str) -> Contender:

@@ -1,7 +1,8 @@
-"""The Python binding beside other Python clients."""
+"""The Python binding and the ADBC driver, beside their peers."""
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from bench.contenders import SOURCES, Contender
 from bench.report import ABSENT, number, table
@@ -12,6 +13,7 @@ from devtool.builds import MAIN
 from devtool.shell import ROOT, say
 
 OURS, CONNECT, CORE, DRIVER = "chnative", "clickhouse-connect", "clickhouse-connect-core", "clickhouse-driver"
+OFFICIAL_ADBC = "official-adbc"
 REPEATS = 3
 # The share of a workload's rows that each is given, by the workload and the form of the data.
 ALL = (OURS, CONNECT, CORE, DRIVER)
@@ -57,14 +59,32 @@ def compare_python(runner: Runner, workloads: Sequence[str], compressions: Seque
     return table(["CPU seconds a million rows", *header], rows)
 
 
+def compare_adbc(runner: Runner, official: Path | None) -> str:
+    provision.require("test")
+    contenders = {"Python package": _contender(OURS, "arrow"), "ADBC driver": _contender("adbc", "arrow")}
+    if official:
+        contenders["official driver"] = _contender(OFFICIAL_ADBC, "arrow", BENCH_ADBC_DRIVER=str(official))
+    rows = []
+    for label, workload, form, compression in CASES:
+        if form != "arrow":
+            continue
+        job = _job(runner.workloads, workload, form, SHARES[form][OURS])
+        found = runner.compare({name: Entry(each, job, compression) for name, each in contenders.items()})
+        package, driver, *others = (figures.largest_block / job.rows for figures in found.values())
+        ratios = [f"{driver / package:.2f}", *(f"**{cpu / driver:.2f}**" for cpu in others)]
+        rows.append([label, *map(number, (package, driver, *others)), *ratios])
+    ratio_names = ["driver ÷ package", *(["official ÷ ours"] if official else [])]
+    return table(["CPU seconds a million rows", *contenders, *ratio_names], rows)
+
+
 def _job(workloads: Workloads, workload: str, form: str, share: float) -> Job:
     if form in ("arrow", "tiny"):
         return workloads.job(workload, share)
     return (workloads.insert_generated if workload == "insert" else workloads.read_generated)("ten", share)
 
 
-def _contender(name: str, form: str) -> Contender:
-    env = {"TZ": "UTC", **MAIN.user_environment()}
+def _contender(name: str, form: str, **variables: str) -> Contender:
+    env = {"TZ": "UTC", **MAIN.user_environment(), **variables}
     program = [str(provision.PYTHON), str(SOURCES / "peers" / "python" / "client.py"), name, form]
     command = ("env", *(f"{variable}={value}" for variable, value in env.items()), *program)
-    return Contender(name, command, scheme="http" if name in (CONNECT, CORE) else "clickhouse")
+    return Contender(name, command, scheme="http" if name in (CONNECT, CORE, OFFICIAL_ADBC) else "clickhouse")

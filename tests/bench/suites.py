@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from bench.contenders import PEER_REVISION, Contender, build_bindings
-from bench.python_suite import compare_python
+from bench.contenders import PEER_REVISION, Contender, build_bindings, through_gateway
+from bench.python_suite import compare_adbc, compare_python
 from bench.report import ABSENT, megabytes, number, table
 from bench.row_suites import compare_rows, compare_structs
 from bench.runner import Entry, Figures, Runner
@@ -25,6 +26,8 @@ SUITES = (
     "linear",
     "languages",
     "python",
+    "adbc",
+    "gateway",
 )
 READS = ("numbers", "strings", "mixed")
 BULK = (*READS, "insert")
@@ -42,6 +45,7 @@ class Suites:
     rivals: Sequence[Contender]
     only_workloads: Sequence[str]
     only_compression: Sequence[str]
+    official_adbc: Path | None
     chart: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def peers(self) -> str:
@@ -253,6 +257,19 @@ class Suites:
 
     def python(self) -> str:
         return compare_python(self.runner, self.only_workloads, self.only_compression)
+
+    def adbc(self) -> str:
+        return compare_adbc(self.runner, self.official_adbc)
+
+    def gateway(self) -> str:
+        rows = []
+        for label, workload, _ in self._cases(READS, ("none",)):
+            job = self._job(workload)
+            direct, relayed = self._measure(Entry(self.ours, job), Entry(through_gateway(), job))
+            # It prints the gateway's CPU microseconds in the place of a largest block.
+            cpu = relayed.largest_block / 1e6
+            rows.append([label, f"{job.rows:,}", number(direct.cpu), number(cpu), f"{cpu / direct.cpu:.2f}"])
+        return table(["CPU seconds", "Rows", "reading", "relaying", "relaying ÷ reading"], rows)
 
     def _job(self, workload: str, share: float = 1) -> Job:
         return self.runner.workloads.job(workload, share)

@@ -84,8 +84,28 @@ def clickhouse_driver() -> Client:
     )
 
 
+def adbc_client(conn: Any) -> Client:
+    cursor = conn.cursor()
+
+    def read_arrow() -> Any:
+        cursor.execute(SQL)
+        return cursor.fetch_arrow_table()
+
+    return Client(read_arrow, list, lambda table: cursor.adbc_ingest("sink", table, mode="append"), len)
+
+
+def official_adbc() -> Client:
+    # It cannot read the server's default, ZSTD.
+    url = f"http://{HOST}:{PORT}/?network_compression_method=lz4"
+    url += f"&output_format_arrow_compression_method={'lz4_frame' if LZ4 else 'none'}"
+    dbapi = importlib.import_module("adbc_driver_manager.dbapi")
+    return adbc_client(dbapi.connect(os.environ["BENCH_ADBC_DRIVER"], url, autocommit=True))
+
+
 CLIENTS: dict[str, Callable[[], Client]] = {
     "chnative": ours,
+    "adbc": lambda: adbc_client(importlib.import_module("chnative.adbc").connect(os.environ["BENCH_URL"])),
+    "official-adbc": official_adbc,
     "clickhouse-connect": clickhouse_connect,
     "clickhouse-connect-core": lambda: clickhouse_connect("rust_strict"),
     "clickhouse-driver": clickhouse_driver,
