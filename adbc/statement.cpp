@@ -7,9 +7,9 @@ namespace {
 
 using chnative::detail::output;
 
-constexpr std::string_view table_key = "adbc.ingest.target_table";
-constexpr std::string_view database_key = "adbc.ingest.target_db_schema";
-constexpr std::string_view catalog_key = "adbc.ingest.target_catalog";
+constexpr std::string_view target_table_key = "adbc.ingest.target_table";
+constexpr std::string_view target_database_key = "adbc.ingest.target_db_schema";
+constexpr std::string_view target_catalog_key = "adbc.ingest.target_catalog";
 constexpr std::string_view mode_key = "adbc.ingest.mode";
 constexpr std::string_view temporary_key = "adbc.ingest.temporary";
 constexpr std::string_view engine_key = "chn.ingest.engine";
@@ -63,12 +63,12 @@ void Statement::set_option(const std::string &key, std::string_view value) {
 }
 
 void Statement::set_ingest_option(const std::string &key, std::string_view value) {
-    if (key == table_key) {
+    if (key == target_table_key) {
         target_.table = value;
         sql_.reset();
-    } else if (key == database_key) {
+    } else if (key == target_database_key) {
         target_.database = value;
-    } else if (key == catalog_key) {
+    } else if (key == target_catalog_key) {
         require_own_catalog(value);
     } else if (key == temporary_key) {
         target_.is_temporary = parse_switch(key, value);
@@ -89,9 +89,9 @@ std::string Statement::get_option(const std::string &key) const {
     if (key == "adbc.statement.exec.progress") return std::to_string(progress_->done);
     if (key == "adbc.statement.exec.max_progress") return std::to_string(progress_->total);
     if (key == incremental_key) return switch_text(false);
-    if (key == table_key) return target_.table;
-    if (key == database_key) return target_.database;
-    if (key == catalog_key) return "";
+    if (key == target_table_key) return target_.table;
+    if (key == target_database_key) return target_.database;
+    if (key == target_catalog_key) return "";
     if (key == temporary_key) return switch_text(target_.is_temporary);
     if (key == engine_key) return target_.engine;
     if (key == mode_key) return std::string(mode_names[static_cast<size_t>(target_.mode)]);

@@ -66,8 +66,9 @@ std::optional<std::string> receive(const Expected &expected, Bytes bytes, size_t
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size < 2) return 0;
     const Bytes bytes(data + 2, size - 2);
+    const auto compression = (data[0] & 4) != 0 ? std::optional(Compression()) : std::nullopt;
     const Expected expected{
-        {(data[0] & 1) != 0 ? newest_revision : Revision()}, (data[0] & 2) != 0, (data[0] & 4) != 0};
+        {(data[0] & 1) != 0 ? newest_revision : Revision()}, (data[0] & 2) != 0, compression};
     const std::optional<std::string> whole = receive(expected, bytes, SIZE_MAX);
     const std::optional<std::string> pieces = receive(expected, bytes, size_t{1} + data[1]);
     if (whole && pieces && whole != pieces) std::abort();

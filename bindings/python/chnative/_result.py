@@ -31,6 +31,8 @@ class ResultBase:
     in between, rows may be missing, so the result fails and does not go on as if none were.
     """
 
+    _operation: Operation
+
     def __init__(
         self, session: Session, sql: str, params: Params | None, keywords: Mapping[str, Any]
     ) -> None:

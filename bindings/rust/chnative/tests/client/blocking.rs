@@ -121,7 +121,7 @@ fn an_insert_returns_rows() {
         let mut conn = chnative::Connection::connect(&std::env::var(variable).unwrap()).unwrap();
         conn.execute("CREATE TEMPORARY TABLE t (n UInt64, twice UInt64 DEFAULT 2 * n)").unwrap();
         let query = chnative::Query::insert(None, "t", &["n"]).unwrap().set("returning", "twice").unwrap();
-        let mut insert = conn.start_insert(&query).unwrap();
+        let mut insert = conn.start_insert(&query, None).unwrap();
         insert.write_rows(&[(20_u64,), (1,)]).unwrap();
         let returned: Vec<u64> = insert.finish_returning().unwrap().rows().map(Result::unwrap).collect();
         assert_eq!(returned, [40, 2]);

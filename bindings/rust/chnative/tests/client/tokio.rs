@@ -131,14 +131,16 @@ fn a_wait_for_a_row_that_is_given_up_loses_none() {
     });
 }
 
-#[tokio::test]
-async fn an_insert_returns_rows() {
-    let url = std::env::var("CHN_TEST_URL_26_11").unwrap();
-    let mut conn = chnative::tokio::Connection::connect(&url).await.unwrap();
-    conn.execute("CREATE TEMPORARY TABLE t (n UInt64)").await.unwrap();
-    let query = chnative::Query::new("INSERT INTO t RETURNING (SELECT sum(n)) VALUES").unwrap();
-    let mut insert = conn.start_insert(&query).await.unwrap();
-    insert.write_rows(&[(20_u64,), (1,)]).await.unwrap();
-    let block = insert.finish_returning().await.unwrap().next_block().await.unwrap().unwrap();
-    assert_eq!(block.column(0).values::<u64>().unwrap(), [21]);
+#[test]
+fn an_insert_returns_rows() {
+    run(async {
+        let url = std::env::var("CHN_TEST_URL_26_11").unwrap();
+        let mut conn = Connection::connect(&url).await.unwrap();
+        conn.execute("CREATE TEMPORARY TABLE t (n UInt64)").await.unwrap();
+        let query = chnative::Query::new("INSERT INTO t RETURNING (SELECT sum(n)) VALUES").unwrap();
+        let mut insert = conn.start_insert(&query).await.unwrap();
+        insert.write_rows(&[(20_u64,), (1,)]).await.unwrap();
+        let block = insert.finish_returning().await.unwrap().next_block().await.unwrap().unwrap();
+        assert_eq!(block.column(0).values::<u64>().unwrap(), [21]);
+    });
 }
