@@ -9,10 +9,15 @@ project(
 )
 
 cpp = meson.get_compiler('cpp')
+system = host_machine.system()
 version_parts = meson.project_version().split('.')
 if cpp.get_id() == 'clang'
   # It warns of a deprecated call inside libstdc++ 12's own stable_sort.
   add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+endif
+
+if system == 'windows'
+  add_project_arguments('-DNOMINMAX', '-DWIN32_LEAN_AND_MEAN', language: 'cpp')
 endif
 
 libuv = dependency('libuv')
@@ -30,6 +35,9 @@ cctz = cpp.find_library('cctz', has_headers: 'cctz/time_zone.h')
 openssl = dependency('openssl', version: '>=3.0', required: get_option('openssl'))
 zlib = dependency('zlib')
 system_libraries = [libuv, lz4, zstd, zlib, threads, mbedtls, openssl, cctz]
+if system == 'windows'
+  system_libraries += [cpp.find_library('ws2_32'), cpp.find_library('crypt32')]
+endif
 
 public_includes = include_directories('include', 'bindings/cpp')
 core_includes = include_directories('include', 'src')

@@ -5,13 +5,16 @@ if get_option('wheel')
   folder_in_manifest = '$ORIGIN/../chnative'
   manifest_folder = get_option('datadir') / 'etc/adbc/drivers'
 else
-  driver_folder = get_option('libdir')
+  driver_folder = get_option(system == 'windows' ? 'bindir' : 'libdir')
   folder_in_manifest = get_option('prefix') / driver_folder
   manifest_folder = get_option('sysconfdir') / 'adbc/drivers'
 endif
 
-driver_exports = meson.current_source_dir() / 'exports.map'
-shared_library(
+driver_rules = export_rules['adbc']
+if system != 'windows' and (get_option('prefix') != '/usr' or get_option('wheel'))
+  driver_rules += {'install_rpath': system == 'darwin' ? '@loader_path' : '$ORIGIN'}
+endif
+driver = shared_library(
   'adbc_driver_chnative',
   files(
     'batches.cpp',
@@ -31,17 +34,14 @@ shared_library(
     'statistics.cpp',
   ),
   dependencies: [chnative_dep, threads],
-  # nodelete: a batch may be released after its driver.
-  link_args: ['-Wl,--version-script=' + driver_exports, '-Wl,-z,nodelete']
-  + (get_option('prefix') == '/usr' and not get_option('wheel') ? [] : ['-Wl,-rpath,$ORIGIN']),
-  link_depends: driver_exports,
   install: true,
   install_dir: driver_folder,
+  kwargs: driver_rules,
 )
 
 configure_file(
   input: 'chnative.toml.in',
   output: 'chnative.toml',
-  configuration: {'version': meson.project_version(), 'folder': folder_in_manifest},
+  configuration: {'version': meson.project_version(), 'path': folder_in_manifest / import('fs').name(driver.full_path())},
   install_dir: manifest_folder,
 )

@@ -21,8 +21,10 @@ chn_status guard(chn_error **error, Body &&body) {
         } else {
             return body();
         }
+#ifdef __GLIBCXX__
     } catch (const abi::__forced_unwind &) {
         throw; // swallowing pthread_cancel's unwinding aborts the process
+#endif
     } catch (...) {
         return report_current_exception(error);
     }

@@ -23,7 +23,31 @@ capi_sources = files(
   'writer.cpp',
 )
 
-exports = meson.current_source_dir() / 'exports.map'
+# How each of our shared libraries exports the symbols of its version script, and no others.
+export_rules = {}
+foreach name : ['capi', 'adbc']
+  script = meson.project_source_root() / name / 'exports.map'
+  if system == 'linux'
+    # nodelete: a name lookup's thread, or a batch, may outlive dlclose.
+    rules = {'link_args': ['-Wl,--version-script=' + script, '-Wl,-z,nodelete'], 'link_depends': script}
+  elif system == 'darwin' and cpp.get_linker_id() == 'ld.zigcc'
+    # It takes no such list.
+    rules = {}
+  else
+    symbols = custom_target(
+      input: script,
+      output: name + (system == 'windows' ? '.def' : '.exp'),
+      command: [find_program('convert_exports.py'), '@INPUT@', '@OUTPUT@'],
+    )
+    if system == 'windows'
+      rules = {'vs_module_defs': symbols}
+    else
+      rules = {'link_args': ['-Wl,-exported_symbols_list,' + symbols.full_path()], 'link_depends': symbols}
+    endif
+  endif
+  export_rules += {name: rules}
+endforeach
+
 # A wheel holds no links, so there the library has one name, inside the package.
 if get_option('wheel')
   python = import('python').find_installation()
@@ -38,12 +62,9 @@ libchnative = shared_library(
   link_with: core_parts,
   dependencies: system_libraries,
   # The ABI check reads the entry points' types from their debug information.
-  cpp_args: get_option('tests') ? ['-g'] : [],
-  # nodelete: a name lookup's thread may outlive dlclose.
-  link_args: ['-Wl,--version-script=' + exports, '-Wl,-z,nodelete'],
-  link_depends: exports,
+  cpp_args: get_option('tests') and not meson.is_cross_build() ? ['-g'] : [],
   install: true,
-  kwargs: placement,
+  kwargs: placement + export_rules['capi'],
 )
 
 chnative_dep = declare_dependency(include_directories: public_includes, link_with: libchnative)

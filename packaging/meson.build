@@ -11,11 +11,12 @@ libchnative_static = static_library(
 
 # For a project that has this one as a subproject.
 meson.override_dependency('chnative', chnative_dep)
-meson.override_dependency(
-  'chnative',
-  declare_dependency(include_directories: public_includes, link_with: libchnative_static, dependencies: system_libraries),
-  static: true,
+chnative_static_dep = declare_dependency(
+  include_directories: public_includes,
+  link_with: libchnative_static,
+  dependencies: system_libraries,
 )
+meson.override_dependency('chnative', chnative_static_dep, static: true)
 
 # As flags and not as packages, so that users of the shared library need none of their development files.
 static_needs = ['-luv', '-lcctz', '-llz4', '-lzstd', '-lz', '-lmbedtls', '-lmbedx509', '-lmbedcrypto']

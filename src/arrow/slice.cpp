@@ -63,7 +63,7 @@ Slice::Slice(const Source &source, const ArrowArray *array, Buffer picks, Buffer
       states_(shared_unless_empty(std::move(states))) {
     for (size_t row = 0; row < count_; row++) {
         const uint64_t pick = std::min<uint64_t>(picks_->as<uint64_t>()[row], longest_array);
-        if (is_present(row)) picks_end_ = std::max(picks_end_, pick + 1);
+        if (is_present(row)) picks_end_ = std::max<uint64_t>(picks_end_, pick + 1);
     }
     attach(source, array, 0, picks_end_);
 }

@@ -23,6 +23,9 @@ int64_t coarse_clock_ms() noexcept;
 
 int64_t process_id() noexcept;
 
+// Before cctz loads a zone, for a system that has no tzdata of its own.
+void prepare_zone_data();
+
 // A thread that the host's signals are never delivered to.
 std::thread start_thread(std::function<void()> work);
 

@@ -22,7 +22,7 @@ bool Waiter::wait() {
         if (now < wait_.deadline) block_on(wait_.interests, std::min(limit_, wait_.deadline));
         return true;
     }
-    deadline_ = wait_.deadline;
+    deadline_ = PollSet::deadline_for(wait_);
     is_waiting_ = true;
     interest_is_stale_ = true;
     // A caller that never blocks will ask for it, and this call can still report a failure to make it.

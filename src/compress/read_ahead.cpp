@@ -20,8 +20,8 @@ bool decompress_job(FrameJob &job, Codec &codec) {
 } // namespace
 
 ReadAhead::ReadAhead(const Limits &limits, MemoryPtr memory, unsigned threads)
-    : largest_frame_(std::min(limits.max_frame_bytes, Input::trusted_size)), memory_(std::move(memory)),
-      workers_(threads) {}
+    : largest_frame_(std::min<uint64_t>(limits.max_frame_bytes, Input::trusted_size)),
+      memory_(std::move(memory)), workers_(threads) {}
 
 size_t ReadAhead::bytes_wanted_after(const FrameHeader &header) const {
     const bool worthwhile = workers_.enabled() && header.plain_size >= FrameJob::smallest;

@@ -91,10 +91,10 @@ void ExceptionWatch::search(std::string_view text) {
     text = last_of(text, longest_trailer);
     if (!tail_.empty()) text = tail_.append(text);
 
-    const void *found = memmem(text.data(), text.size(), opening_.data(), opening_.size());
-    in_trailer_ = found != nullptr;
+    const size_t found = text.find(opening_);
+    in_trailer_ = found != std::string_view::npos;
     if (in_trailer_) {
-        text.remove_prefix(static_cast<size_t>(static_cast<const char *>(found) - text.data()));
+        text.remove_prefix(found);
     } else {
         text = last_of(text, opening_.size());
         while (!opening_.starts_with(text)) text.remove_prefix(1);

@@ -5,6 +5,8 @@
 
 // Beast asserts on some splits of a valid last chunk, and a peer must not be able to abort the process.
 #define BOOST_DISABLE_ASSERTS
+// Or Boost 1.74 uses std::result_of, which libc++ has removed.
+#define BOOST_ASIO_HAS_STD_INVOKE_RESULT 1
 #include <boost/beast/http/basic_parser.hpp>
 
 namespace chn {

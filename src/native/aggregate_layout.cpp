@@ -241,11 +241,11 @@ private:
     CombinedState with_resample(AggregateCall call) {
         require(call.parameters.size() >= 3);
         const std::span<const FunctionParameter> range = call.parameters.last(3);
-        const long double start = whole_parameter(range[0]);
-        const long double end = whole_parameter(range[1]);
-        const long double step = whole_parameter(range[2]);
+        const __int128 start = whole_parameter(range[0]);
+        const __int128 end = whole_parameter(range[1]);
+        const __int128 step = whole_parameter(range[2]);
         require(step > 0);
-        const long double intervals = end > start ? (end - start + step - 1) / step : 0;
+        const __int128 intervals = end > start ? (end - start + step - 1) / step : 0;
         require(intervals < max_resample_intervals + 1);
 
         call.parameters = call.parameters.first(call.parameters.size() - 3);
@@ -256,13 +256,13 @@ private:
         return {{std::move(states)}};
     }
 
-    long double whole_parameter(const FunctionParameter &parameter) const {
+    __int128 whole_parameter(const FunctionParameter &parameter) const {
         const bool negative = parameter.text.starts_with('-');
         const char *end = parameter.text.data() + parameter.text.size();
         uint64_t magnitude = 0;
         const auto parsed = std::from_chars(parameter.text.data() + (negative ? 1 : 0), end, magnitude);
         require(parsed.ec == std::errc() && parsed.ptr == end);
-        return static_cast<long double>(magnitude) * (negative ? -1 : 1);
+        return static_cast<__int128>(magnitude) * (negative ? -1 : 1);
     }
 
     CombinedState with_arg_extreme(AggregateCall call) {

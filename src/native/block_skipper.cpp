@@ -95,8 +95,8 @@ bool is_plain_fixed(const Type &type) {
 size_t plain_block_size(Bytes bytes, Format format, const Limits &limits, const TypeCache &types) {
     if (format.binary_types || !format.revision.has(Gate::block_info)) return 0;
     // No block this small can break the limits on bytes: a byte on the wire is at most one offset in memory.
-    bytes = bytes.first(
-        std::min({bytes.size(), limits.max_string_bytes, limits.max_block_bytes / sizeof(uint64_t)}));
+    bytes = bytes.first(std::min<uint64_t>(
+        {bytes.size(), limits.max_string_bytes, limits.max_block_bytes / sizeof(uint64_t)}));
     BlockSkipper skipper(bytes, format.revision, types);
     return skipper.skip_block(limits) ? bytes.size() - skipper.left() : 0;
 }

@@ -49,7 +49,7 @@ size_t decode_string_run(Input &in, Column &column, size_t left, uint64_t limit)
     const size_t window = std::min(in.available(), column.values.capacity() - column.values.size());
     const size_t most =
         std::min(left, (column.offsets.capacity() - column.offsets.size()) / sizeof(uint64_t));
-    const size_t longest_short = std::min(limit, largest_one_byte_length);
+    const size_t longest_short = std::min<uint64_t>(limit, largest_one_byte_length);
     const uint8_t *from = in.bytes().data();
     const uint8_t *const from_end = from + window;
     uint8_t *const base = column.values.data();
@@ -108,7 +108,7 @@ size_t encode_string_run(Output &out, const Column &column, size_t row) {
     const size_t copyable = column.values.size() - std::min(column.values.size(), Memory::padding);
     const size_t rows = column.rows;
     const uint64_t *const offsets = column.offsets.as<uint64_t>();
-    const size_t room = std::min(Output::high_water, rows - row + offsets[rows] - offsets[row]);
+    const size_t room = std::min<uint64_t>(Output::high_water, rows - row + offsets[rows] - offsets[row]);
     const uint8_t *const bytes = column.values.data();
     uint8_t *const first = out.reserve(room + largest_one_byte_length + 1);
 

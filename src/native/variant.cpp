@@ -48,7 +48,7 @@ void decode_discriminators(Column &column, const Buffer &codes, size_t width, ui
             if (code - types < null_code - types || code > null_code) [[unlikely]]
                 fail(CHN_ERR_FORMAT, "a discriminator is ", uint64_t{code}, ", but there are ", types,
                      " types");
-            to[row] = children[std::min(code, types)];
+            to[row] = children[std::min<uint64_t>(code, types)];
         }
     });
 }

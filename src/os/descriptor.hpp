@@ -23,7 +23,7 @@ private:
 
 using DescriptorPtr = std::shared_ptr<const Descriptor>;
 
-// Takes what a system call returned, and fails with its errno if that is -1. A descriptor from 0 to 2 is
+// Takes what a system call returned, and fails with its error if that is -1. A descriptor from 0 to 2 is
 // moved up, or the host's stray prints would land in it.
 DescriptorPtr adopt_descriptor(int fd, const char *what);
 

@@ -1,11 +1,9 @@
 #include "os/event_loop.hpp"
 
+#include "os/socket_api.hpp"
 #include "os/thread_cancel.hpp"
 
 #include <atomic>
-#include <fcntl.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 #include <uv.h>
 
 namespace chn {
@@ -18,33 +16,6 @@ struct EventLoop::Handles {
 
 namespace {
 
-// libuv aborts when it closes a descriptor from 0 to 2, so the free ones are filled for as long as any thread
-// is making a loop.
-class LowDescriptorsFilled {
-public:
-    LowDescriptorsFilled() {
-        const auto lock = lock_shared_state();
-        users_++;
-        for (int fd = 0; fd <= STDERR_FILENO && count_ < filled_.size(); fd++) {
-            if (fcntl(fd, F_GETFD) >= 0) continue;
-            const int filler = eventfd(0, EFD_CLOEXEC);
-            if (filler >= 0) filled_[count_++] = filler;
-        }
-    }
-    LowDescriptorsFilled(const LowDescriptorsFilled &) = delete;
-    LowDescriptorsFilled &operator=(const LowDescriptorsFilled &) = delete;
-    ~LowDescriptorsFilled() {
-        const auto lock = lock_shared_state();
-        if (--users_ != 0) return;
-        while (count_ != 0) close(filled_[--count_]);
-    }
-
-private:
-    static inline std::array<int, STDERR_FILENO + 1> filled_{};
-    static inline size_t count_ = 0;
-    static inline size_t users_ = 0;
-};
-
 std::atomic<bool> made_a_loop{false};
 
 // libuv aborts if its first loop finds no descriptors left for a global pipe. Failing here is harmless.
@@ -56,7 +27,7 @@ void require_spare_descriptors() {
 
 void check_uv(int status) {
     if (status == UV_ENOMEM) throw std::bad_alloc();
-    if (status < 0) fail(CHN_ERR_NETWORK, "cannot wait for the network: ", system_error_text(-status));
+    if (status < 0) fail(CHN_ERR_NETWORK, "cannot wait for the network: ", uv_strerror(status));
 }
 
 template <class Handle>
@@ -86,10 +57,11 @@ void set_timer(uv_timer_t &timer, Instant deadline, uv_timer_cb callback) {
 EventLoop::EventLoop() : handles_(std::make_unique<Handles>()) {
     const ThreadCancelDeferred deferred;
     require_spare_descriptors();
-    const LowDescriptorsFilled filled;
+    // libuv aborts when it closes a descriptor from 0 to 2.
+    const StandardStreamsHeld held;
     const int status = uv_loop_init(&handles_->loop);
     // After a failure, libuv 1.44 leaves its epoll set open.
-    if (status < 0 && uv_backend_fd(&handles_->loop) > STDERR_FILENO) close(uv_backend_fd(&handles_->loop));
+    if (status < 0 && uv_backend_fd(&handles_->loop) > 0) close_descriptor(uv_backend_fd(&handles_->loop));
     check_uv(status);
     made_a_loop = true;
     // Neither can fail on a loop that has been made.
@@ -152,7 +124,7 @@ void Watcher::watch(const Interest &interest, Instant deadline) {
 void Watcher::start_poll(const Interest &interest) {
     if (poll_ == nullptr) {
         auto poll = std::make_unique<uv_poll_t>();
-        check_uv(uv_poll_init(&loop_.handles_->loop, poll.get(), interest.descriptor->fd()));
+        check_uv(uv_poll_init_socket(&loop_.handles_->loop, poll.get(), interest.descriptor->fd()));
         poll_ = poll.release();
         poll_->data = this;
         interest_.descriptor = interest.descriptor;

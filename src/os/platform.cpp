@@ -1,12 +1,18 @@
 #include "base/platform.hpp"
 
-#include "os/signals.hpp"
+#include "os/process.hpp"
+#include "os/socket_api.hpp"
 
-#include <arpa/inet.h>
+#include <uv.h>
+
+#ifdef __linux__
 #include <sys/mman.h>
 #include <unistd.h>
+#endif
 
 namespace chn {
+
+#ifdef __linux__
 
 void advise_huge_pages(MutableBytes memory) noexcept {
     constexpr size_t huge_page = size_t{2} << 20;
@@ -17,7 +23,8 @@ void advise_huge_pages(MutableBytes memory) noexcept {
 
 void map_pages_now(MutableBytes memory) noexcept {
     const size_t skew = reinterpret_cast<uintptr_t>(memory.data()) % static_cast<size_t>(getpagesize());
-    madvise(memory.data() - skew, memory.size() + skew, MADV_POPULATE_WRITE);
+    constexpr int populate_for_writing = 23; // MADV_POPULATE_WRITE, which musl and old glibc do not name
+    madvise(memory.data() - skew, memory.size() + skew, populate_for_writing);
 }
 
 void discard_pages(MutableBytes memory) noexcept {
@@ -36,13 +43,24 @@ int64_t coarse_clock_ms() noexcept {
     return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
 }
 
-int64_t process_id() noexcept {
-    return getpid();
+#else
+
+void advise_huge_pages(MutableBytes /*memory*/) noexcept {}
+
+void map_pages_now(MutableBytes /*memory*/) noexcept {}
+
+void discard_pages(MutableBytes memory) noexcept {
+    std::memset(memory.data(), 0, memory.size());
 }
 
-std::thread start_thread(std::function<void()> work) {
-    const SignalsBlocked blocked;
-    return std::thread(std::move(work));
+int64_t coarse_clock_ms() noexcept {
+    return monotonic_now();
+}
+
+#endif
+
+int64_t process_id() noexcept {
+    return uv_os_getpid();
 }
 
 std::string ip_address_bytes(const std::string &text) {

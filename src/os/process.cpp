@@ -2,9 +2,7 @@
 
 #include <atomic>
 #include <chrono>
-#include <pthread.h>
-#include <system_error>
-#include <unistd.h>
+#include <uv.h>
 
 namespace chn {
 namespace {
@@ -14,13 +12,13 @@ std::mutex shared_state_mutex;
 
 // Counting forks spares every call a getpid().
 void watch_forks() {
-    static const int failure =
-        pthread_atfork([] { shared_state_mutex.lock(); }, [] { shared_state_mutex.unlock(); },
-                       [] {
-                           fork_count++;
-                           shared_state_mutex.unlock();
-                       });
-    if (failure != 0) throw std::bad_alloc();
+    static const bool is_watching =
+        call_around_forks([] { shared_state_mutex.lock(); }, [] { shared_state_mutex.unlock(); },
+                          [] {
+                              fork_count++;
+                              shared_state_mutex.unlock();
+                          });
+    if (!is_watching) throw std::bad_alloc();
 }
 
 } // namespace
@@ -44,12 +42,9 @@ std::unique_lock<std::mutex> lock_shared_state() {
 }
 
 std::string host_name() {
-    std::array<char, 256> name{};
-    return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "";
-}
-
-std::string system_error_text(int code) {
-    return std::generic_category().message(code);
+    std::array<char, UV_MAXHOSTNAMESIZE> name{};
+    size_t size = name.size();
+    return uv_os_gethostname(name.data(), &size) == 0 ? name.data() : "";
 }
 
 } // namespace chn

@@ -33,7 +33,23 @@ private:
 // whole. Nothing that can block or call back may run under it.
 std::unique_lock<std::mutex> lock_shared_state();
 
+// Fills the free ones of the descriptors 0 to 2, for as long as any thread has one of these.
+class StandardStreamsHeld {
+public:
+    StandardStreamsHeld();
+    StandardStreamsHeld(const StandardStreamsHeld &) = delete;
+    StandardStreamsHeld &operator=(const StandardStreamsHeld &) = delete;
+    ~StandardStreamsHeld();
+};
+
+// Has fork() call these before it, and after it in the parent and in the child. Returns whether it will.
+bool call_around_forks(void (*before)(), void (*in_parent)(), void (*in_child)());
+
+// As start_thread, but it holds no memory of the caller's heap. Returns whether the thread runs.
+bool start_detached_thread(void *(*work)(void *));
+
 std::string host_name();
+// Of errno, or on Windows of a socket's error.
 std::string system_error_text(int code);
 
 } // namespace chn

@@ -1,15 +1,16 @@
 #include "os/resolver.hpp"
 
 #include "base/bytes.hpp"
-#include "os/signals.hpp"
+#include "base/platform.hpp"
+#include "os/socket_api.hpp"
 
 #include <atomic>
-#include <netdb.h>
-#include <netinet/in.h>
 #include <system_error>
 #include <thread>
 
 namespace chn {
+
+static_assert(sizeof Address::storage >= sizeof(sockaddr_storage));
 
 struct Lookup::Answer {
     std::vector<Address> addresses;
@@ -34,11 +35,11 @@ void Lookup::Answer::find(const Host &host, int flags) noexcept try {
     hints.ai_flags = flags | AI_NUMERICSERV;
     addrinfo *first = nullptr;
     status = getaddrinfo(host.name.c_str(), std::to_string(host.port).c_str(), &hints, &first);
-    system_error = errno;
+    system_error = socket_error();
     const std::unique_ptr<addrinfo, void (*)(addrinfo *)> list(first, freeaddrinfo);
     for (const addrinfo *entry = first; entry != nullptr; entry = entry->ai_next) {
         Address &address = addresses.emplace_back();
-        address.size = entry->ai_addrlen;
+        address.size = static_cast<int>(entry->ai_addrlen);
         std::memcpy(&address.storage, entry->ai_addr, entry->ai_addrlen);
     }
 } catch (const std::bad_alloc &) {
@@ -52,6 +53,7 @@ Host Address::host() const {
 }
 
 Lookup::Lookup(const Host &host) : answer_(std::make_shared<Answer>()) {
+    start_sockets();
     answer_->find(host, AI_NUMERICHOST);
     if (answer_->status == 0) {
         answer_->finished = true;
@@ -59,8 +61,7 @@ Lookup::Lookup(const Host &host) : answer_(std::make_shared<Answer>()) {
     }
     answer_->wakeup = make_wakeup();
     try {
-        const SignalsBlocked blocked;
-        std::thread([answer = answer_, host] {
+        start_thread([answer = answer_, host] {
             answer->find(host, 0);
             answer->finished = true;
             signal_wakeup(*answer->wakeup);
@@ -81,9 +82,8 @@ const DescriptorPtr &Lookup::wakeup() const {
 const std::vector<Address> &Lookup::addresses() const {
     if (answer_->status == 0) return answer_->addresses;
     if (answer_->status == EAI_MEMORY) throw std::bad_alloc();
-    fail(CHN_ERR_CONNECT, "the name was not resolved: ",
-         answer_->status == EAI_SYSTEM ? system_error_text(answer_->system_error)
-                                       : gai_strerror(answer_->status));
+    fail(CHN_ERR_CONNECT,
+         "the name was not resolved: ", lookup_error_text(answer_->status, answer_->system_error));
 }
 
 } // namespace chn

@@ -3,15 +3,16 @@
 #include "os/descriptor.hpp"
 #include "os/host.hpp"
 
-#include <sys/socket.h>
+struct sockaddr;
 
 namespace chn {
 
 struct Address {
-    sockaddr_storage storage{};
-    socklen_t size = 0;
+    std::array<uint64_t, 16> storage{}; // a sockaddr_storage
+    int size = 0;
 
     const sockaddr *get() const { return reinterpret_cast<const sockaddr *>(&storage); }
+    sockaddr *get() { return reinterpret_cast<sockaddr *>(&storage); }
     // Without the port.
     std::string text() const;
     // With the port, and without a scope, which means nothing elsewhere.

@@ -49,18 +49,19 @@ public:
     void end_by_reset(bool reset) noexcept;
 
 private:
-    short poll_now(short events) const;
-    void set_option(int level, int name, int value);
-    void allow_blocking();
+    bool is_ready(short events, int timeout_ms) const;
+    void prepare_to_block();
     void wake_at(size_t bytes);
 
     ProcessStamp process_;
     DescriptorPtr descriptor_;
     uint64_t bytes_received_ = 0;
-    int wake_at_ = 1;
     NextReceive next_receive_ = NextReceive::immediate;
-    bool can_block_ = false;
     bool reset_ = false;
+#ifdef __linux__
+    bool can_block_ = false;
+    int wake_at_ = 1;
+#endif
 };
 
 // Whether the peer of a socket has closed or reset it. From any thread.

@@ -1,8 +1,5 @@
 #include "os/ticker.hpp"
 
-#include "os/signals.hpp"
-
-#include <pthread.h>
 #include <thread>
 
 namespace chn {
@@ -42,14 +39,8 @@ Ticker::Ticker(std::function<void()> tick) : tick_(std::move(tick)) {
         first_ticker = next_to_tick = nullptr;
         ticker_thread_runs = false;
     }
-    if (!ticker_thread_runs) {
-        // Unlike a std::thread, this holds no memory of the caller's heap after the last ticker has gone.
-        const SignalsBlocked blocked;
-        pthread_t thread{};
-        if (pthread_create(&thread, nullptr, run_all, nullptr) != 0) return;
-        pthread_detach(thread);
-        ticker_thread_runs = true;
-    }
+    ticker_thread_runs = ticker_thread_runs || start_detached_thread(run_all);
+    if (!ticker_thread_runs) return;
     link_ = &first_ticker;
     next_ = std::exchange(first_ticker, this);
     if (next_ != nullptr) next_->link_ = &next_;

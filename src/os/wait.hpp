@@ -40,6 +40,8 @@ void block_on(const std::vector<Interest> &interests, Instant deadline);
 // Lets one descriptor stand for any number, since a host's loop watches just one for each connection.
 class PollSet {
 public:
+    // When the loop must come back. Where the system has no such descriptor, that is soon.
+    static Instant deadline_for(const Wait &wait);
     Interest combine(const std::vector<Interest> &interests);
 
     // Lets go of every descriptor but `kept`, which may be null.

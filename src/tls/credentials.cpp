@@ -46,7 +46,10 @@ std::optional<CredentialText> read_option(std::string_view stem, const std::stri
 
 CredentialText read_roots(const TlsOptions &options) {
     if (auto given = read_option("tls_ca", options.ca_file, options.ca_pem)) return std::move(*given);
-    if (const auto path = system_roots_file()) return read_tls_file("the system's CA file", *path);
+    const std::string chosen = environment_variable("SSL_CERT_FILE");
+    if (const auto path = chosen.empty() ? system_roots_file() : chosen)
+        return read_tls_file("the system's CA file", *path);
+    if (std::string pem = system_roots_pem(); !pem.empty()) return {"the system's store", std::move(pem)};
     fail(CHN_ERR_TLS, "this system has no trusted certificates: install ca-certificates, or set tls_ca_file");
 }
 

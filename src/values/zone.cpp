@@ -1,6 +1,7 @@
 #include "values/zone.hpp"
 
 #include "base/error.hpp"
+#include "base/platform.hpp"
 #include "values/calendar.hpp"
 
 #include <array>
@@ -48,6 +49,7 @@ struct Zone::Rules {
 Zone::Zone(std::string_view name) : name_(name) {
     if (name.empty() || name == "UTC" || name == "Etc/UTC") return;
     const std::string key = name[0] == '+' || name[0] == '-' ? concat(fixed_prefix, name, ":00") : name_;
+    prepare_zone_data();
     cctz::time_zone zone;
     if (!is_zone_name(key) || !cctz::load_time_zone(key, &zone)) fail_unknown_zone(name);
     if (key.starts_with(fixed_prefix)) {

@@ -84,9 +84,13 @@ def state(name, call, argument, *combinators):
     return f"{name}{''.join(combinators)}State{listed}({','.join(arguments)})"
 
 
+def readable(output):
+    return output.decode(errors="backslashreplace").removesuffix("\n")
+
+
 def answer(server, sql):
     try:
-        return server.sql(sql, **SETTINGS)
+        return readable(server.http(sql, **SETTINGS))
     except ServerError:
         return None
 
@@ -141,14 +145,16 @@ def check_states(server, expressions, sizes=SIZES):
 def check_results(server, columns):
     results = f"SELECT {', '.join(f'finalizeAggregation(s{i})' for i in columns)} FROM {{}} ORDER BY size"
     expected = answer(server, results.format("own_copy"))
-    found = None if expected is None else server.sql(results.format("copy"), **SETTINGS)
+    found = None if expected is None else readable(server.http(results.format("copy"), **SETTINGS))
     if expected is not None and found == expected:
         return
     if expected is not None and server.engine != "26.7":
         assert found == expected
     elif len(columns) == 1:
         # Some have no result for too few rows, and 26.7 loses some states in its own copy.
-        assert expected is None or found == server.sql(results.format("source"), **SETTINGS)
+        assert expected is None or found == answer(server, results.format("source")), server.sql(
+            f"SELECT toTypeName(s{columns[0]}) FROM source LIMIT 1"
+        )
     else:
         check_results(server, columns[: len(columns) // 2])
         check_results(server, columns[len(columns) // 2 :])

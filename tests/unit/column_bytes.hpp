@@ -14,7 +14,7 @@ inline std::vector<uint8_t> column_bytes(size_t size, uint64_t seed) {
     std::vector<uint8_t> bytes(size + sizeof(uint64_t));
     uint8_t *data = bytes.data();
     for (size_t at = 0; at < size;) {
-        const size_t end = std::min(size, at + 1 + random() % (size_t{4} << random() % 10));
+        const size_t end = std::min<size_t>(size, at + 1 + random() % (size_t{4} << random() % 10));
         const uint64_t kind = at == 0 ? 0 : random() % 4;
         if (kind < 2) {
             const uint64_t step = uint64_t{1} << random() % 20;

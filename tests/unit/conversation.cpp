@@ -1,15 +1,10 @@
 #include "conversation.hpp"
 
 #include "environment.hpp"
+#include "os/wait.hpp"
 #include "tcp/tcp_protocol.hpp"
 
-#include <netinet/in.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 
 namespace chn::test {
 namespace {
@@ -22,48 +17,42 @@ size_t fill_space(ReceiveSpace space, std::string_view bytes) {
     return direct + staged;
 }
 
-} // namespace
-
-RealPeer::RealPeer(const char *variable) : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    const std::string url = server_url(variable);
-    sockaddr_in address{};
-    address.sin_family = AF_INET;
-    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    address.sin_port = htons(static_cast<uint16_t>(std::stoi(url.substr(url.rfind(':') + 1))));
-    if (connect(socket_, reinterpret_cast<sockaddr *>(&address), sizeof address) != 0) {
-        close(socket_);
-        throw std::runtime_error("cannot connect to " + url);
-    }
+Address address_of(const std::string &url) {
+    const auto port = static_cast<uint16_t>(std::stoi(url.substr(url.rfind(':') + 1)));
+    return Lookup({"127.0.0.1", port}).addresses().front();
 }
 
-RealPeer::~RealPeer() {
-    close(socket_);
+} // namespace
+
+RealPeer::RealPeer(const char *variable) : socket_(address_of(server_url(variable)), 0) {
+    while (!socket_.connected()) wait_for(CHN_WANT_WRITE);
 }
 
 Transport::Received RealPeer::receive(ReceiveSpace space) {
     std::string bytes(space.direct.size() + space.staging.size(), '\0');
-    const ssize_t count = recv(socket_, bytes.data(), bytes.size(), MSG_DONTWAIT);
-    if (count < 0 && errno != EAGAIN) fail(CHN_ERR_NETWORK, "recv failed with errno ", errno);
-    if (count <= 0) return {0, count == 0};
-    bytes.resize(static_cast<size_t>(count));
+    const auto [count, is_closed] =
+        socket_.receive({{}, {reinterpret_cast<uint8_t *>(bytes.data()), bytes.size()}});
+    if (count == 0) return {0, is_closed};
+    bytes.resize(count);
     recording.bytes += bytes;
     recording.parts.push_back({sent_, recording.bytes.size()});
     return {fill_space(space, bytes), false};
 }
 
 size_t RealPeer::send(std::span<const Bytes> pieces) {
-    const ssize_t count = ::send(socket_, pieces[0].data(), pieces[0].size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-    if (count < 0 && errno != EAGAIN) fail(CHN_ERR_NETWORK, "send failed with errno ", errno);
-    const size_t taken = count < 0 ? 0 : static_cast<size_t>(count);
+    const size_t taken = socket_.send(pieces.first(1));
     sent_ += taken;
     return taken;
 }
 
+void RealPeer::wait_for(int32_t wants) const {
+    const Instant end_of_patience = monotonic_now() + 120'000;
+    block_on({{socket_.descriptor(), wants}}, end_of_patience);
+    if (monotonic_now() >= end_of_patience) throw std::runtime_error("the server hangs");
+}
+
 Instant RealPeer::wait(const Step &step) {
-    constexpr int patience_ms = 120'000;
-    pollfd watched{socket_, static_cast<short>(POLLIN | (step.wants_write ? POLLOUT : 0)), 0};
-    if (step.deadline > 0 && poll(&watched, 1, patience_ms) == 0)
-        throw std::runtime_error("the server hangs");
+    if (step.deadline > 0) wait_for(CHN_WANT_READ | (step.wants_write ? CHN_WANT_WRITE : 0));
     return 0;
 }
 

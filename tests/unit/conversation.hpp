@@ -2,6 +2,7 @@
 
 // A native session and its link, driven to the end of each operation with none of the client's code.
 
+#include "os/socket.hpp"
 #include "session/link.hpp"
 
 namespace chn::test {
@@ -30,7 +31,6 @@ public:
     explicit RealPeer(const char *variable);
     RealPeer(const RealPeer &) = delete;
     RealPeer &operator=(const RealPeer &) = delete;
-    ~RealPeer() override;
 
     Received receive(ReceiveSpace space) override;
     size_t send(std::span<const Bytes> pieces) override;
@@ -39,7 +39,9 @@ public:
     Recording recording;
 
 private:
-    int socket_;
+    void wait_for(int32_t wants) const;
+
+    Socket socket_;
     size_t sent_ = 0;
 };
 

@@ -7,8 +7,10 @@
 #include <gtest/gtest.h>
 
 #include <dirent.h>
+#ifdef __linux__
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <csignal>
 #include <fstream>
@@ -29,7 +31,7 @@ Task<> write_in_pieces(Output &out, Bytes bytes) {
     while (!bytes.empty()) {
         co_await out.room();
         const Bytes piece =
-            bytes.first(std::min(bytes.size(), 1 + random() % (size_t{1} << (6 + random() % 16))));
+            bytes.first(std::min<size_t>(bytes.size(), 1 + random() % (size_t{1} << (6 + random() % 16))));
         if (random() % 2 == 0) {
             out.write(piece);
         } else {
@@ -65,7 +67,7 @@ FrameBytes one_frame(Bytes plain, CompressionMethod method) {
 Task<> read_in_pieces(Input &in, Buffer &to, size_t size) {
     std::mt19937_64 random(size);
     for (size_t left = size; left != 0;) {
-        const size_t count = std::min(left, 1 + random() % (size_t{1} << (4 + random() % 18)));
+        const size_t count = std::min<size_t>(left, 1 + random() % (size_t{1} << (4 + random() % 18)));
         if (random() % 2 == 0) {
             co_await in.append_to(to, count);
         } else {
@@ -247,6 +249,7 @@ TEST(FrameWorkers, ReportADamagedLaterFrame) {
     FramedBlocks{plain.size(), 4, 0, 2}.expect_refusal(stream, CHN_ERR_CHECKSUM, "checksum");
 }
 
+#ifdef __linux__
 std::set<std::string> thread_ids() {
     std::set<std::string> ids;
     DIR *folder = opendir("/proc/self/task");
@@ -300,6 +303,7 @@ TEST(FrameWorkers, CanBeFreedButNotUsedAfterAFork) {
     waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);
 }
+#endif
 
 } // namespace
 } // namespace chn

@@ -10,9 +10,6 @@
 #include "tcp/packets/tables_status.hpp"
 
 #include <gtest/gtest.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include <algorithm>
 

@@ -162,8 +162,8 @@ GivenFlag expand_short_form(const std::string &name, bool has_value) {
 }
 
 // Takes a flag and its value off the front of `words`.
-GivenFlag take_flag(std::span<char *> &words, const std::string &name) {
-    const std::string_view attached = words[0] + name.size();
+GivenFlag take_flag(std::span<const std::string> &words, const std::string &name) {
+    const std::string_view attached = std::string_view(words[0]).substr(name.size());
     words = words.subspan(1);
     GivenFlag given{name, find_flag(name), ""};
     if (given.flag == nullptr) given = expand_short_form(name, !attached.empty());
@@ -226,7 +226,7 @@ void Arguments::check_file_format(const Format &file_format) const {
     }
 }
 
-Arguments parse_arguments(std::span<char *> words) {
+Arguments parse_arguments(std::span<const std::string> words) {
     Arguments arguments;
     std::vector<std::string> operands;
     std::vector<GivenFlag> given;

@@ -41,6 +41,6 @@ struct Arguments {
 extern const char *const usage;
 
 // `words` leaves out the program's name. No message repeats a value, which could hold a password.
-Arguments parse_arguments(std::span<char *> words);
+Arguments parse_arguments(std::span<const std::string> words);
 
 } // namespace cli

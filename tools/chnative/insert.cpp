@@ -28,7 +28,7 @@ std::optional<uint64_t> size_of_file(const std::string &path) {
     if (path != "-") {
         std::error_code failure;
         // Opening a named pipe twice would end the program that writes to it.
-        if (std::filesystem::is_other(path, failure)) return std::nullopt;
+        if (std::filesystem::is_other(file_path(path), failure)) return std::nullopt;
         return File(path, File::Mode::read).size();
     }
     if (File::standard_input().is_terminal())

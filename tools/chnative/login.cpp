@@ -29,8 +29,8 @@ NamedInUrl inspect_url(std::string_view url) {
 }
 
 void set_from_environment(const Options &options, const char *option, const char *variable) {
-    const char *value = std::getenv(variable);
-    if (value != nullptr && *value != '\0') set_option(options, option, value);
+    if (const std::string value = environment_variable(variable); !value.empty())
+        set_option(options, option, value);
 }
 
 bool has_secret(const Options &options) {

@@ -33,8 +33,8 @@ void report(std::string_view message) {
 
 int main(int argc, char **argv) {
     try {
-        cli::set_up_process();
-        cli::run(cli::parse_arguments({argv + 1, argv + argc}));
+        const std::vector<std::string> words = cli::set_up_process(argc, argv);
+        cli::run(cli::parse_arguments(words));
         return 0;
     } catch (const cli::ClosedPipe &) {
         return 141; // quietly, with the status that a shell gives a filter that SIGPIPE ended

@@ -14,7 +14,7 @@ executable(
     'main.cpp',
     'options.cpp',
     'output.cpp',
-    'platform.cpp',
+    system == 'windows' ? 'platform_windows.cpp' : 'platform_posix.cpp',
     'pretty.cpp',
     'printer.cpp',
     'progress.cpp',
@@ -26,9 +26,10 @@ executable(
     'text_rows.cpp',
     'value_check.cpp',
   ),
-  dependencies: [chnative_dep, zlib, zstd],
+  dependencies: [get_option('static_cli') ? chnative_static_dep : chnative_dep, zlib, zstd],
+  link_args: get_option('static_cli') ? ['-static'] : [],
   # The loader's cache may not know of a library that has just been installed, or of its prefix.
-  install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'),
+  install_rpath: get_option('prefix') == '/usr' or get_option('static_cli') ? '' : get_option('prefix') / get_option('libdir'),
   install: true,
 )
 

@@ -20,7 +20,7 @@ File::Mode mode_of(const Outfile &file) {
         if (mode != File::Mode::create) throw Failure("INTO OUTFILE takes APPEND or TRUNCATE, but not both");
         mode = option == "APPEND" ? File::Mode::append : File::Mode::truncate;
     }
-    if (mode == File::Mode::create && std::filesystem::exists(file.path))
+    if (mode == File::Mode::create && std::filesystem::exists(file_path(file.path)))
         throw Failure(file.path + " exists: add APPEND or TRUNCATE to INTO OUTFILE");
     return mode;
 }
@@ -99,11 +99,11 @@ bool Output::undo_outfile() {
     std::error_code failure;
     if (mode_ == File::Mode::truncate) return false;
     if (mode_ == File::Mode::append) {
-        std::filesystem::resize_file(path_, size_at_open_, failure);
+        std::filesystem::resize_file(file_path(path_), size_at_open_, failure);
         return !failure;
     }
     file_.reset();
-    std::filesystem::remove(path_, failure);
+    std::filesystem::remove(file_path(path_), failure);
     return true;
 }
 

@@ -4,13 +4,22 @@
 
 #include "library.hpp"
 
+#include <filesystem>
 #include <optional>
 #include <span>
+#include <vector>
 
 namespace cli {
 
-// Call it first.
-void set_up_process();
+// Call it first. Gives the arguments after the program's name, in UTF-8.
+std::vector<std::string> set_up_process(int argc, char **argv);
+
+// In UTF-8. Empty if it is not set.
+std::string environment_variable(const char *name);
+
+inline std::filesystem::path file_path(std::string_view utf8) {
+    return std::u8string(utf8.begin(), utf8.end());
+}
 
 // The reader of the output has left, as `head` does.
 struct ClosedPipe {};
@@ -48,7 +57,7 @@ private:
     File(std::string name, int descriptor) : name_(std::move(name)), descriptor_(descriptor) {}
 
     std::string name_;
-    int descriptor_;
+    int descriptor_; // on Windows a handle, which fits
     bool is_owned_ = false;
 };
 

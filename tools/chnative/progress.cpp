@@ -45,9 +45,7 @@ std::string describe_progress(const Progress &progress, double seconds) {
 }
 
 bool can_draw() {
-    const char *terminal = std::getenv("TERM");
-    return File::standard_error().is_terminal() &&
-           (terminal == nullptr || std::string_view(terminal) != "dumb");
+    return File::standard_error().is_terminal() && environment_variable("TERM") != "dumb";
 }
 
 } // namespace

@@ -16,6 +16,7 @@ class Build:
     options: tuple[str, ...]
     compilers: tuple[str, str] = ("gcc", "g++")
     env: Mapping[str, str] = field(default_factory=dict)
+    meson: str = "meson"
 
     @property
     def folder(self) -> Path:
@@ -34,7 +35,7 @@ class Build:
         recipe = repr((env, options))
         if not stamp.exists() or stamp.read_text() != recipe:
             shutil.rmtree(self.folder, ignore_errors=True)
-            run("meson", "setup", self.folder, *options, env=env, capture=True)
+            run(self.meson, "setup", self.folder, *options, env=env, capture=True)
             stamp.write_text(recipe)
 
     def compile(self, *ninja_arguments: str) -> None:
@@ -44,7 +45,7 @@ class Build:
 
     def install(self) -> None:
         self.compile()
-        run("meson", "install", "-C", self.name, "--no-rebuild", "--only-changed", "--quiet")
+        run(self.meson, "install", "-C", self.name, "--no-rebuild", "--only-changed", "--quiet")
 
     def user_environment(self) -> dict[str, str]:
         """What a program needs to build against the installed library, and to load it."""

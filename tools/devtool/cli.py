@@ -3,12 +3,12 @@
   build [NINJA ARGUMENT]...     build into build/, and install into build/stage
   demo [URL]                    insert and read a few million rows, on a server of its own or at URL
   test [PYTEST ARGUMENT]...     run the tests; with arguments, only the Python tests that they select
-  test --bindings [NAME]...     run the tests of the bindings, or of python, rust or go
+  test --bindings [NAME]...     run the tests of the bindings, or of rust, go or adbc
   test --full                   add --slow, --bindings, --newer, --asan, --tsan and --fuzz
-  test --release                too slow for CI: --aarch64, --debian, --wheel, --soak, --states, --clients
-                                and --coverage
+  test --release                too slow for CI: --aarch64, --windows, --macos, --musl, --glibc, --debian,
+                                --wheel, --soak, --states, --clients and --coverage
   unit [FILTER]                 run the googletest cases, or those that match a filter such as 'Pool*'
-  lint [LINTER]...              run format, python, clang-tidy, peers and bindings/NAME, or those named
+  lint [LINTER]...              run format, python, clang-tidy, peers, ports and bindings/NAME, or those named
   fuzz [TARGET] [--seconds N]   run one fuzzer or all, under ASan and UBSan
   bench [OPTION]...             run the benchmark; see `tools/dev bench --help`
   wheel                         build a manylinux wheel, with its libraries inside, into build-wheel

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from devtool import bindings, provision
+from devtool import bindings, ports, provision
 from devtool.builds import ASAN
 from devtool.shell import ROOT, DevError, project_files
 from devtool.tally import Check, Tally
@@ -38,6 +38,8 @@ def _python() -> Iterator[Check]:
         "tests/bench",
         "bindings/python/chnative",
         "examples/programs",
+        "capi",
+        "src",
     ]
     yield Check("mypy", [provision.PYTHON, "-m", "mypy", "--strict", *sources])
 
@@ -72,5 +74,6 @@ LINTERS: dict[str, Callable[[], Iterator[Check]]] = {
     "python": _python,
     "clang-tidy": _clang_tidy,
     "peers": _peers,
+    "ports": ports.quick_checks,
     **{f"bindings/{name}": partial(_binding, binding) for name, binding in bindings.BINDINGS.items()},
 }

@@ -17,6 +17,7 @@ VENV = CACHE / f"venv-{sys.version_info.major}.{sys.version_info.minor}"
 PYTHON = VENV / "bin" / "python"
 # The release of Debian that clean roots are made of.
 SUITE = "bookworm"
+DEBIAN = "http://deb.debian.org/debian"
 
 
 def require(*lists: str) -> None:
@@ -48,6 +49,31 @@ def unpack_debian(*packages: str) -> Path:
             archive.unlink()
 
     return cached(re.sub(r"[^\w.-]", "-", packages[0]).strip("-"), unpack)
+
+
+def unpack_debian_source(package: str, suite: str) -> Path:
+    """Unpacks a source package of another release of Debian, whose lists stay apart from this machine's."""
+
+    def options(lists: Path) -> list[str]:
+        places = {"Etc::SourceList": lists / "sources.list", "Etc::SourceParts": "-", "State::Lists": lists}
+        places |= {"Cache::pkgcache": "", "Cache::srcpkgcache": ""}
+        return [
+            "-qq",
+            "-oAPT::Sandbox::User=root",
+            *(f"-oDir::{name}={path}" for name, path in places.items()),
+        ]
+
+    def update(lists: Path) -> None:
+        keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
+        (lists / "sources.list").write_text(f"deb-src [signed-by={keyring}] {DEBIAN} {suite} main\n")
+        run("apt-get", *options(lists), "-oAPT::Get::List-Cleanup=false", "update")
+
+    def unpack(folder: Path) -> None:
+        run(
+            "apt-get", *options(cached(f"lists-{suite}", update)), "source", package, cwd=folder, capture=True
+        )
+
+    return next(path for path in cached(f"source-{package}-{suite}", unpack).iterdir() if path.is_dir())
 
 
 def library_environment(unpacked: Path) -> dict[str, str]:

@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable
 
-from devtool import aarch64, bindings, coverage, debian, fuzz, provision, wheel
+from devtool import aarch64, bindings, coverage, debian, fuzz, ports, provision, wheel
 from devtool.builds import ASAN, ASAN_FLAGS, COVERAGE, MAIN, TSAN, UNIT_TESTS, Build, against
 from devtool.shell import CORES, ROOT, DevError, run
 from devtool.tally import Tally
@@ -121,6 +121,14 @@ def _aarch64(tally: Tally, addresses: Environment, selection: list[str]) -> None
         tally.suite([*target.python, "-m", "pytest", *wanted], "--junitxml=", env)
 
 
+def _port(name: str, test_port: Callable[[Tally, Environment], None]) -> Part:
+    def part(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
+        with tally.step(f"the port to {name}"):
+            test_port(tally, addresses)
+
+    return part
+
+
 def _debian(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
     with tally.step("Debian packages"):
         debian.check_packages(tally, addresses["CHN_TEST_URL"])
@@ -176,6 +184,10 @@ PARTS: dict[str, Part] = {
 # Too slow for every change, so they run before a release.
 RELEASE_PARTS: dict[str, Part] = {
     "--aarch64": _aarch64,
+    "--windows": _port("Windows", ports.test_windows),
+    "--macos": _port("macOS", ports.test_macos),
+    "--musl": _port("musl", ports.test_musl),
+    "--glibc": _port("glibc 2.28", ports.test_glibc),
     "--debian": _debian,
     "--wheel": _wheel,
     "--soak": _soak,

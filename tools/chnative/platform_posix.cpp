@@ -70,9 +70,13 @@ private:
 
 } // namespace
 
-void set_up_process() {
+std::vector<std::string> set_up_process(int argc, char **argv) {
     // ClickHouse's text is UTF-8, whatever the user's locale.
+#ifdef __APPLE__
+    std::setlocale(LC_CTYPE, "UTF-8");
+#else
     std::setlocale(LC_CTYPE, "C.UTF-8");
+#endif
     // As errors of write(), these leave time to stop the query.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
@@ -82,6 +86,12 @@ void set_up_process() {
         const int mode = descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY;
         if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", mode) < 0) fail_system("open", "/dev/null");
     }
+    return {argv + 1, argv + argc};
+}
+
+std::string environment_variable(const char *name) {
+    const char *value = std::getenv(name);
+    return value != nullptr ? value : "";
 }
 
 File File::standard_input() {
