@@ -9,7 +9,7 @@ import os
 import pytest
 
 from servers import LATEST, MODERN, Endpoint, ServerError
-from support import ChnError, blocks, chn, column_values
+from support import ChnError, blocks, chn, column_values, schema
 from support.aggregates import ARGUMENTS, CALLS, SETTINGS, STATELESS
 
 ALL = bool(os.environ.get("CHN_ALL_STATES"))
@@ -104,11 +104,16 @@ def accepted(server, expressions):
 
 def is_read_whole(server, column):
     """As a String a state has a length, which shows where it ends."""
+    sql = f"SELECT {column}, CAST({column} AS String), toTypeName({column}) FROM source"
     with chn.connect(server.url(receive_timeout=2, **SETTINGS)) as conn:
         try:
-            read = list(blocks(conn.query(f"SELECT {column}, CAST({column} AS String) FROM source")))
+            read = list(blocks(conn.query(sql)))
         except ChnError:
             return False
+    # Under -OrNull and -OrDefault, 26.9 sends version 0 of a state whose String has version 1.
+    is_older = "(1, " in str(column_values(read[0].column(2))[0]) and "(1, " not in schema(read[0])[0][1]
+    if is_older and server.engine == "26.9":
+        return True
     return all(column_values(block.column(0)) == column_values(block.column(1)) for block in read)
 
 
@@ -126,9 +131,10 @@ def check_states(server, expressions, sizes=SIZES):
                 f"CREATE OR REPLACE TABLE {table} AS source ENGINE = MergeTree ORDER BY size", **SETTINGS
             )
         # The server reads its own states back too, since that can reorder a set.
-        server.sql(
-            "INSERT INTO own_copy SELECT size, COLUMNS('^s\\d') APPLY(s -> s::String) FROM source", **SETTINGS
-        )
+        # 26.9 cannot read its own String of a quantileDeterministicForEach.
+        is_unreadable = server.engine == "26.9" and "DeterministicForEach" in listed
+        states = "COLUMNS('^s\\d')" + ("" if is_unreadable else " APPLY(s -> s::String)")
+        server.sql(f"INSERT INTO own_copy SELECT size, {states} FROM source", **SETTINGS)
         misread += [text for i, text in enumerate(batch) if not is_read_whole(server, f"s{i}")]
         if misread:
             continue
@@ -206,6 +212,9 @@ def test_each_combinator(database, combinator):
     if ALL:
         names = sorted(set(listed_functions(database)) - set(STATELESS))
         arguments += ["nullIf(toFloat64(number), 2)"]
+    # The result of -State is a state's bytes, in which 26.7 lists the samples of these in no fixed order.
+    if (combinator, database.engine) == ("State", "26.7"):
+        names = [name for name in names if not name.startswith("timeSeries")]
     # -State cannot be applied to itself, so these two go under another combinator.
     applied = (combinator, "If") if combinator.endswith("State") else (combinator,)
     expressions = [state(name, CALLS[name][0], text, *applied) for name in names for text in arguments]

@@ -1,34 +1,17 @@
 """The Rust, Go and C++ bindings as users get them: outside the checkout, from a package and from git."""
 
-import os
 import re
 import shutil
-import subprocess
 import sys
 import tarfile
 
 import pytest
 
 from devtool import rust_sys
-from devtool.bindings import CARGO
 from support import PREFIX, ROOT
+from support.users import BINDINGS, EXAMPLES, SCORES, run, run_go_example, run_rust_example
 
 pytestmark = pytest.mark.unsanitized
-
-BINDINGS = ROOT / "bindings"
-EXAMPLES = {
-    "rust": BINDINGS / "rust/chnative/examples/scores.rs",
-    "go": BINDINGS / "go/examples/scores/main.go",
-    "cpp": BINDINGS / "cpp/scores.cpp",
-}
-SCORES = "middle 20\nhigh 30\n"
-LIBRARY = {"PKG_CONFIG_PATH": str(PREFIX / "lib/pkgconfig"), "LD_LIBRARY_PATH": str(PREFIX / "lib")}
-
-
-def run(folder, *command, **env):
-    done = subprocess.run(command, cwd=folder, env=os.environ | LIBRARY | env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -49,13 +32,6 @@ def test_the_rust_declarations_are_those_of_the_headers():
 @pytest.mark.parametrize("binding", EXAMPLES)
 def test_a_readme_shows_the_example_that_is_run(binding):
     assert EXAMPLES[binding].read_text() in (BINDINGS / binding / "README.md").read_text()
-
-
-def run_rust_example(folder, server, manifest, source=None):
-    (folder / "src").mkdir()
-    (folder / "src/main.rs").write_text(source or EXAMPLES["rust"].read_text())
-    (folder / "Cargo.toml").write_text(f'[package]\nname = "user"\nedition = "2021"\n{manifest}')
-    return run(folder, "cargo", "run", "--quiet", server.url(), **CARGO)
 
 
 @pytest.mark.slow
@@ -130,12 +106,9 @@ def test_the_front_pages_example_runs(language, compile_c, server, tmp_path):
     if language == "python":
         output = run(tmp_path, sys.executable, file, server.url(), PYTHONPATH=str(PREFIX / "lib" / "python"))
     elif language == "rust":
-        manifest = f'[dependencies]\nchnative = {{ path = "{BINDINGS}/rust/chnative" }}'
-        output = run_rust_example(tmp_path, server, manifest, source)
+        output = run_rust_example(tmp_path, server, source=source)
     elif language == "go":
-        run(tmp_path, "go", "mod", "init", "user")
-        run(tmp_path, "go", "mod", "edit", "-require=chnative@v0.0.0", f"-replace=chnative={BINDINGS}/go")
-        output = run(tmp_path, "go", "run", ".", server.url())
+        output = run_go_example(tmp_path, server)
     else:
         output = compile_c(file, "-std=c++20")(server.url(), text=True).stdout
     assert output == "499500\n"
