@@ -31,6 +31,17 @@ LEFT_OUT = {
 }
 # It adds their floats in the order of a hash table, so the last digits differ between copies.
 UNSTABLE_ON_26_7 = ("timeSeriesDerivToGrid", "timeSeriesPredictLinearToGrid")
+# The starts of the names of functions whose states a server does not send faithfully under a combinator.
+BITMAP_OPERATIONS = ("groupBitmapAnd", "groupBitmapOr", "groupBitmapXor")
+SENT_BADLY = {
+    # It lists their samples in no fixed order.
+    ("26.7", "State"): ("timeSeries",),
+    # It names version 1 and writes version 0, which its own remote() cannot read either.
+    ("26.9", "ForEach"): ("quantileDeterministic", "quantilesDeterministic"),
+    # It falls back to version 0, which leaves out whether the state has begun.
+    ("26.9", "OrNull"): BITMAP_OPERATIONS,
+    ("26.9", "OrDefault"): BITMAP_OPERATIONS,
+}
 
 # The combinators, and what they make of a function's arguments.
 COMBINATORS = {
@@ -131,10 +142,9 @@ def check_states(server, expressions, sizes=SIZES):
                 f"CREATE OR REPLACE TABLE {table} AS source ENGINE = MergeTree ORDER BY size", **SETTINGS
             )
         # The server reads its own states back too, since that can reorder a set.
-        # 26.9 cannot read its own String of a quantileDeterministicForEach.
-        is_unreadable = server.engine == "26.9" and "DeterministicForEach" in listed
-        states = "COLUMNS('^s\\d')" + ("" if is_unreadable else " APPLY(s -> s::String)")
-        server.sql(f"INSERT INTO own_copy SELECT size, {states} FROM source", **SETTINGS)
+        server.sql(
+            "INSERT INTO own_copy SELECT size, COLUMNS('^s\\d') APPLY(s -> s::String) FROM source", **SETTINGS
+        )
         misread += [text for i, text in enumerate(batch) if not is_read_whole(server, f"s{i}")]
         if misread:
             continue
@@ -212,9 +222,7 @@ def test_each_combinator(database, combinator):
     if ALL:
         names = sorted(set(listed_functions(database)) - set(STATELESS))
         arguments += ["nullIf(toFloat64(number), 2)"]
-    # The result of -State is a state's bytes, in which 26.7 lists the samples of these in no fixed order.
-    if (combinator, database.engine) == ("State", "26.7"):
-        names = [name for name in names if not name.startswith("timeSeries")]
+    names = [name for name in names if not name.startswith(SENT_BADLY.get((database.engine, combinator), ()))]
     # -State cannot be applied to itself, so these two go under another combinator.
     applied = (combinator, "If") if combinator.endswith("State") else (combinator,)
     expressions = [state(name, CALLS[name][0], text, *applied) for name in names for text in arguments]
