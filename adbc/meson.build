@@ -12,7 +12,9 @@ endif
 
 driver_rules = export_rules['adbc']
 if system != 'windows' and (get_option('prefix') != '/usr' or get_option('wheel'))
-  driver_rules += {'install_rpath': system == 'darwin' ? '@loader_path' : '$ORIGIN'}
+  # Not as install_rpath, since a wheel takes its files from the build folder.
+  beside = system == 'darwin' ? '@loader_path' : '$ORIGIN'
+  driver_rules += {'link_args': driver_rules.get('link_args', []) + ['-Wl,-rpath,' + beside]}
 endif
 driver = shared_library(
   'adbc_driver_chnative',

@@ -26,8 +26,8 @@
  * Waiting. Calls on a connection block by default. After chn_conn_set_wait, one that cannot finish in time
  *   returns CHN_AGAIN: make the same call again, with the same arguments.
  *
- * The process. There is no set-up call. The library prints nothing, installs no signal handler, raises no
- *   SIGPIPE, and starts threads only for name lookup or when an option asks for them.
+ * The process. There is no set-up call. The library prints nothing, installs no signal handler and raises
+ *   no SIGPIPE. It starts threads only for name lookup, during an HTTP transfer, or when an option asks.
  */
 #ifndef CHNATIVE_CHNATIVE_H
 #define CHNATIVE_CHNATIVE_H
