@@ -45,7 +45,8 @@ def test_a_query_that_shows_no_work_in_time_is_cancelled(server, url_of):
     query_id = f"silent-{time.time_ns()}"
     sql = "SELECT x FROM (SELECT (SELECT sleep(2)) AS x)"
     with fails(chn.ERR_TIMEOUT, "receive_data_timeout_ms") as caught:
-        run(conn, sql, query_id=query_id)
+        # Or a busy server could report the row of system.one before it sleeps.
+        run(conn, sql, {"interactive_delay": 60_000_000}, query_id=query_id)
     assert caught.value.transient
     eventually(lambda: not is_running(server, query_id))
     assert run(conn, "SELECT sleep(0.3)", receive_data_timeout_ms=0).value == 0

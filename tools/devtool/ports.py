@@ -92,7 +92,13 @@ def _test(tally: Tally, build: Build, env: Environment, launcher: list[Word], su
     )
     MAIN.install()
     command = shlex.join(map(str, [*launcher, build.prefix / f"bin/chnative{suffix}"]))
-    pytest = [provision.PYTHON, "-m", "pytest", f"--numprocesses={CORES}", "tests/python/ported_command.py"]
+    pytest: list[Word] = [
+        provision.PYTHON,
+        "-m",
+        "pytest",
+        f"--numprocesses={CORES}",
+        "tests/python/ported_command.py",
+    ]
     tally.suite(pytest, "--junitxml=", {**env, "CHN_TEST_PORTED_COMMAND": command})
 
 

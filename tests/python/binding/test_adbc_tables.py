@@ -195,11 +195,11 @@ def test_polars(db, adbc):
 
 def test_pandas(db, adbc):
     frame = pd.DataFrame({"n": pd.array([2**62 + 1, None], "Int64"), "s": pd.array(["a", None], "string")})
-    assert frame.to_sql("t", adbc, schema=db.database, index=False) == 2
+    assert frame.to_sql("from_pandas", adbc, schema=db.database, index=False) == 2
     with pytest.raises(ValueError, match="already exists"):
-        frame.to_sql("t", adbc, schema=db.database, index=False)
-    frame.to_sql("t", adbc, schema=db.database, index=False, if_exists="replace")
-    for source in ("t", "SELECT * FROM t"):
+        frame.to_sql("from_pandas", adbc, schema=db.database, index=False)
+    frame.to_sql("from_pandas", adbc, schema=db.database, index=False, if_exists="replace")
+    for source in ("from_pandas", "SELECT * FROM from_pandas"):
         pd.testing.assert_frame_equal(pd.read_sql(source, adbc, dtype_backend="numpy_nullable"), frame)
 
 
