@@ -51,22 +51,15 @@ SessionConfig ClientContext::session_config() {
         const auto lock = lock_shared_state();
         return credentials_;
     }();
-    SessionConfig config;
+    SessionConfig config = wire_config(options_);
     config.credentials = *credentials;
     config.database = options_.database;
     config.client_name = options_.client_name;
     config.client_hostname = options_.client_hostname.empty() ? host_name() : options_.client_hostname;
     config.os_user = options_.os_user;
     config.quota_key = options_.quota_key;
-    config.max_revision = options_.max_revision;
-    config.send_chunking = options_.send_chunking;
-    config.receive_chunking = options_.receive_chunking;
-    config.compression = options_.compression;
-    config.encodings = options_.encodings;
-    config.limits = options_.limits;
     config.memory = memory();
     config.crypto = system_crypto();
-    config.trace = options_.trace;
     return config;
 }
 

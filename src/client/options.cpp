@@ -123,4 +123,16 @@ const std::vector<OptionDescription> &describe_options() {
     return descriptions;
 }
 
+SessionConfig wire_config(const Options &options) {
+    SessionConfig config;
+    config.max_revision = options.max_revision;
+    config.send_chunking = options.send_chunking;
+    config.receive_chunking = options.receive_chunking;
+    config.compression = options.compression;
+    config.encodings = options.encodings;
+    config.limits = options.limits;
+    config.trace = options.trace;
+    return config;
+}
+
 } // namespace chn

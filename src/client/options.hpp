@@ -90,6 +90,9 @@ struct Options {
     std::vector<Host> endpoints() const;
 };
 
+// What a client and a listener both take from their options.
+SessionConfig wire_config(const Options &options);
+
 // The value of the option `compression`.
 std::optional<CompressionMethod> parse_compression(std::string_view text);
 

@@ -42,7 +42,7 @@ void LocalSocket::open(const std::string &path) {
 void LocalSocket::write(std::string_view bytes) {
     while (!bytes.empty()) {
         wait_for(POLLOUT);
-        const Bytes piece(reinterpret_cast<const uint8_t *>(bytes.data()), bytes.size());
+        const Bytes piece = as_bytes(bytes);
         bytes.remove_prefix(count_or_fail(send_pieces(socket_, {&piece, 1})));
     }
 }

@@ -10,15 +10,8 @@ std::shared_ptr<ListenerContext> make_listener_context(Options options) {
     options.tls.serves = true;
     auto context = std::make_shared<ListenerContext>();
     if (options.secure) context->tls = make_tls_context(options.tls);
-    SessionConfig &config = context->config;
-    config.max_revision = options.max_revision;
-    config.send_chunking = options.send_chunking;
-    config.receive_chunking = options.receive_chunking;
-    config.compression = options.compression;
-    config.encodings = options.encodings;
-    config.limits = options.limits;
-    config.memory = std::make_shared<Memory>(options.max_free_bytes, options.allocator);
-    config.trace = options.trace;
+    context->config = wire_config(options);
+    context->config.memory = std::make_shared<Memory>(options.max_free_bytes, options.allocator);
     context->options = std::move(options);
     return context;
 }
