@@ -2,14 +2,13 @@
 
 import re
 import shutil
-import sys
 import tarfile
 
 import pytest
 
 from devtool import rust_sys
-from support import PREFIX, ROOT
-from support.users import BINDINGS, EXAMPLES, SCORES, run, run_go_example, run_rust_example
+from support import ROOT
+from support.users import BINDINGS, EXAMPLES, SCORES, run, run_example, run_rust_example
 
 pytestmark = pytest.mark.unsanitized
 
@@ -101,14 +100,5 @@ def test_cpp_from_the_installation_and_from_git(repository, compile_c, server, t
 @pytest.mark.parametrize("language", ["python", "rust", "go", "cpp"])
 def test_the_front_pages_example_runs(language, compile_c, server, tmp_path):
     [source] = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)
-    file = tmp_path / f"main.{language}"
-    file.write_text(source)
-    if language == "python":
-        output = run(tmp_path, sys.executable, file, server.url(), PYTHONPATH=str(PREFIX / "lib" / "python"))
-    elif language == "rust":
-        output = run_rust_example(tmp_path, server, source=source)
-    elif language == "go":
-        output = run_go_example(tmp_path, server)
-    else:
-        output = compile_c(file, "-std=c++20")(server.url(), text=True).stdout
+    output = run_example(language, source, tmp_path, server, compile_c)
     assert output == "499500\n"

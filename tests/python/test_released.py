@@ -2,14 +2,13 @@
 
 import json
 import re
-import sys
 
 import pytest
 
-from support import PREFIX, ROOT
+from support import ROOT
 from support.streams import read_blocks
 from support.text import block_text
-from support.users import SCORES, run, run_go_example, run_rust_example
+from support.users import SCORES, run_example
 
 RELEASES = sorted((ROOT / "tests/data/released").iterdir())
 
@@ -29,19 +28,16 @@ def programs():
 @pytest.mark.unsanitized
 @pytest.mark.parametrize(("page", "language", "source"), list(programs()))
 def test_a_program_runs(page, language, source, compile_c, db, tmp_path):
-    url = db.http_url() if "http" in page else db.url()
-    file = tmp_path / f"main.{language}"
-    file.write_text(source.replace("clickhouse://localhost", url) if language == "python" else source)
-    if language == "python":
-        output = run(tmp_path, sys.executable, file, url, PYTHONPATH=str(PREFIX / "lib" / "python"))
-    elif language == "rust":
-        output = run_rust_example(tmp_path, db, source=source)
-    elif language == "go":
-        output = run_go_example(tmp_path, db)
+    if language == "c":
+        url = db.http_url() if "http" in page else db.url()
+        arguments = ["SELECT number FROM numbers(1000)"] if page == "README.md" else []
+        output = compile_c(source, "-pthread")(
+            url, *arguments, cwd=tmp_path, text=True, errors="replace"
+        ).stdout
     else:
-        arguments = ["SELECT number FROM numbers(1000)"] if (page, language) == ("README.md", "c") else []
-        program = compile_c(file, "-pthread", *(["-std=c++20"] if language == "cpp" else []))
-        output = program(url, *arguments, cwd=tmp_path, text=True, errors="replace").stdout
+        output = run_example(
+            language, source.replace("clickhouse://localhost", db.url()), tmp_path, db, compile_c
+        )
 
     if page == "README.md":
         assert output == "499500\n"

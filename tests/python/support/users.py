@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 from devtool.bindings import CARGO
 from support import PREFIX, ROOT
@@ -23,14 +24,23 @@ def run(folder, *command, **env):
     return done.stdout
 
 
-def run_go_example(folder, server):
-    run(folder, "go", "mod", "init", "user")
-    run(folder, "go", "mod", "edit", "-require=chnative@v0.0.0", f"-replace=chnative={BINDINGS}/go")
-    return run(folder, "go", "run", ".", server.url())
-
-
 def run_rust_example(folder, server, manifest=RUST_BY_PATH, source=None):
     (folder / "src").mkdir()
     (folder / "src/main.rs").write_text(source or EXAMPLES["rust"].read_text())
     (folder / "Cargo.toml").write_text(f'[package]\nname = "user"\nedition = "2021"\n{manifest}')
     return run(folder, "cargo", "run", "--quiet", server.url(), **CARGO)
+
+
+def run_example(language, source, folder, server, compile_c):
+    """The output of a program in Python, Rust, Go or C++, which takes the server's URL."""
+    if language == "rust":
+        return run_rust_example(folder, server, source=source)
+    file = folder / f"main.{language}"
+    file.write_text(source)
+    if language == "python":
+        return run(folder, sys.executable, file, server.url(), PYTHONPATH=str(PREFIX / "lib" / "python"))
+    if language == "cpp":
+        return compile_c(file, "-std=c++20")(server.url(), text=True).stdout
+    run(folder, "go", "mod", "init", "user")
+    run(folder, "go", "mod", "edit", "-require=chnative@v0.0.0", f"-replace=chnative={BINDINGS}/go")
+    return run(folder, "go", "run", ".", server.url())
