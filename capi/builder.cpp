@@ -12,9 +12,31 @@ using namespace chn::capi;
 
 namespace {
 
+// Out of line, so that an entry point needs no stack frame for its quick way.
 template <class Step>
-chn_status row_step(chn_builder *builder, chn_error **error, Step &&step) {
+[[gnu::noinline]] chn_status row_step(chn_builder *builder, chn_error **error, Step step) {
     return guard(error, [&] { required(builder, "builder").builder.in_row(step); });
+}
+
+bool is_in_rows(const chn_builder *builder) {
+    return builder != nullptr && builder->builder.is_in_rows();
+}
+
+QuickPuts quick(chn_builder *builder) {
+    return builder->builder.quick_puts();
+}
+
+[[gnu::noinline]] chn_status put_any_text(chn_builder *builder, const char *text, size_t size,
+                                          chn_error **error) {
+    if (is_in_rows(builder) && text != nullptr) {
+        const std::string_view whole = text_argument(text, size, "text");
+        if (quick(builder).put_key(whole) || quick(builder).put_text(whole)) return CHN_OK;
+    }
+    return row_step(builder, error, [=](RowWriter &row) { row.put_text(text_argument(text, size, "text")); });
+}
+
+[[gnu::noinline]] chn_status end_any_row(chn_builder *builder, chn_error **error) {
+    return guard(error, [&] { required(builder, "builder").builder.end_row(); });
 }
 
 chn_status put_bytes(chn_builder *builder, const void *bytes, size_t size, Value::Kind kind,
@@ -102,19 +124,25 @@ chn_status chn_builder_put_null(chn_builder *builder, chn_error **error) {
 }
 
 chn_status chn_builder_put_int(chn_builder *builder, int64_t value, chn_error **error) {
+    if (is_in_rows(builder) && quick(builder).put_int(value)) return CHN_OK;
     return row_step(builder, error, [=](RowWriter &row) { row.put_int(value); });
 }
 
 chn_status chn_builder_put_uint(chn_builder *builder, uint64_t value, chn_error **error) {
+    if (is_in_rows(builder) && quick(builder).put_uint(value)) return CHN_OK;
     return row_step(builder, error, [=](RowWriter &row) { row.put_uint(value); });
 }
 
 chn_status chn_builder_put_double(chn_builder *builder, double value, chn_error **error) {
+    if (is_in_rows(builder) && quick(builder).put_double(value)) return CHN_OK;
     return row_step(builder, error, [=](RowWriter &row) { row.put_double(value); });
 }
 
 chn_status chn_builder_put_text(chn_builder *builder, const char *text, size_t size, chn_error **error) {
-    return row_step(builder, error, [=](RowWriter &row) { row.put_text(text_argument(text, size, "text")); });
+    if (is_in_rows(builder) && text != nullptr && is_short_text(size) &&
+        quick(builder).put_text({text, size}))
+        return CHN_OK;
+    return put_any_text(builder, text, size, error);
 }
 
 chn_status chn_builder_put_default(chn_builder *builder, chn_error **error) {
@@ -169,10 +197,12 @@ chn_status chn_builder_open_shape(chn_builder *builder, chn_shape shape, chn_err
 }
 
 chn_status chn_builder_open(chn_builder *builder, chn_error **error) {
+    if (is_in_rows(builder) && quick(builder).open()) return CHN_OK;
     return row_step(builder, error, [](RowWriter &row) { row.open(); });
 }
 
 chn_status chn_builder_close(chn_builder *builder, chn_error **error) {
+    if (is_in_rows(builder) && quick(builder).close()) return CHN_OK;
     return row_step(builder, error, [](RowWriter &row) { row.close(); });
 }
 
@@ -185,7 +215,7 @@ chn_status chn_builder_choose(chn_builder *builder, const char *type, size_t siz
 }
 
 chn_status chn_builder_end_row(chn_builder *builder, chn_error **error) {
-    return guard(error, [&] { required(builder, "builder").builder.end_row(); });
+    return builder != nullptr && builder->builder.try_end_row() ? CHN_OK : end_any_row(builder, error);
 }
 
 void chn_builder_cancel_row(chn_builder *builder) {

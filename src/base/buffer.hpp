@@ -39,10 +39,15 @@ public:
         if (capacity > capacity_) reallocate(capacity);
     }
 
+    bool has_room(size_t count) const { return size_ + count <= capacity_; }
+
     // Adds `count` uninitialised bytes and returns them.
     uint8_t *extend(size_t count) {
-        if (size_ + count > capacity_) [[unlikely]]
+        if (!has_room(count)) [[unlikely]]
             grow(count);
+        return extend_in_room(count);
+    }
+    uint8_t *extend_in_room(size_t count) {
         size_ += count;
         return data_ + size_ - count;
     }

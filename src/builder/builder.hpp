@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/platform.hpp"
 #include "builder/buffers.hpp"
-#include "builder/rows.hpp"
+#include "builder/quick_puts.hpp"
 #include "columns/block.hpp"
 
 #include <ctime>
@@ -40,12 +40,20 @@ public:
         }
     }
 
+    bool is_in_rows() const { return source_ == Source::rows; }
+    // Only while it is in rows.
+    QuickPuts quick_puts() { return QuickPuts(writer_); }
+
+    // Returns false if the row is unfinished.
+    bool try_end_row() {
+        if (!is_in_rows() || writer_.next() != nullptr || writer_.container() != nullptr) return false;
+        rows_++;
+        writer_.restart(slots_[0].get());
+        return true;
+    }
     void end_row() {
-        in_row([this](RowWriter &writer) {
-            if (writer.next() != nullptr || writer.container() != nullptr || takes_parameters_) [[unlikely]]
-                fail_unfinished_row();
-            rows_++;
-            writer.restart(slots_[0].get());
+        in_row([this](RowWriter &) {
+            if (!try_end_row()) fail_unfinished_row();
         });
     }
 

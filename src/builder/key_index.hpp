@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/bytes.hpp"
+#include "base/short_text.hpp"
 
 #include <vector>
 
@@ -40,12 +40,13 @@ public:
 
     // `key_at` gives the bytes of the key with a number.
     template <class KeyAt>
-    size_t find(std::string_view key, uint64_t key_hash, KeyAt &&key_at) const {
+    [[gnu::always_inline]] size_t find(std::string_view key, uint64_t key_hash, KeyAt &&key_at) const {
         if (buckets_.empty()) return absent;
         const size_t mask = buckets_.size() - 1;
         for (size_t bucket = key_hash & mask;; bucket = (bucket + 1) & mask) {
             const size_t number = buckets_[bucket];
-            if (number == absent || (hashes_[number] == key_hash && key_at(number) == key)) return number;
+            if (number == absent || (hashes_[number] == key_hash && same_text(key_at(number), key)))
+                return number;
         }
     }
 

@@ -23,13 +23,6 @@ bool has_shape(const Type &type, chn_shape shape) {
            (shape == CHN_SHAPE_MAP && type.is(Family::map));
 }
 
-// Where an open container's next value goes once an element is whole.
-Slot *first_element(Slot &container) {
-    if (container.layout == CHN_LAYOUT_OBJECT || container.children.empty()) return nullptr;
-    Slot &child = *container.children[0];
-    return container.stored->kind == CHN_KIND_MAP ? child.children[0].get() : &child;
-}
-
 [[noreturn]] void fail_repeated_path(std::string_view path) {
     fail(CHN_ERR_VALUE, "the path ", in_quotes(path), " is given twice");
 }
@@ -116,17 +109,21 @@ void RowWriter::put_null() {
     store_null();
 }
 
-void RowWriter::put_other_int(int64_t value) {
+void RowWriter::put_int(int64_t value) {
     Slot *slot = enter_plainly(CHN_KIND_INT64);
     if (slot == nullptr) return put({Kind::integer, Number::of(value)});
-    if (value >= slot->lowest && value <= slot->highest) return put_int(value);
+    if (slot->takes_plainly(value)) {
+        slot->push_integer(value);
+        next_ = slot->after;
+        return;
+    }
     store_fixed(*slot, "an integer", [value](const Type &type, uint8_t *to) {
         store_number(type, Number::of(value), to);
         return false;
     });
 }
 
-void RowWriter::put_other_uint(uint64_t value) {
+void RowWriter::put_uint(uint64_t value) {
     if (enter_plainly(CHN_KIND_UINT64) != nullptr && value <= INT64_MAX)
         return put_int(static_cast<int64_t>(value));
     put({Kind::integer, Number::of(value)});
@@ -135,18 +132,13 @@ void RowWriter::put_other_uint(uint64_t value) {
 void RowWriter::put_double(double value) {
     Slot *slot = enter_plainly(CHN_KIND_FLOAT64);
     if (slot == nullptr) return put({Kind::real, value});
-    if (slot->stored->kind == CHN_KIND_FLOAT64) {
-        slot->push_integer(std::bit_cast<int64_t>(value));
-        next_ = slot->after;
-        return;
-    }
     store_fixed(*slot, "a floating-point number", [value](const Type &type, uint8_t *to) {
         store_real(type, value, false, to);
         return false;
     });
 }
 
-void RowWriter::put_other_text(std::string_view text) {
+void RowWriter::put_text(std::string_view text) {
     Slot *slot = enter_plainly(CHN_KIND_STRING);
     if (slot == nullptr) return put(Value::of_text(text));
     store_text(*slot, text);
@@ -213,32 +205,34 @@ void RowWriter::open_slot(Slot &slot) {
     if (!is_container(*slot.stored)) fail_to_take(*slot.type, "a list of values");
     if (slot.layout == CHN_LAYOUT_OBJECT) switch_to_paths(slot);
     open_ = &slot;
-    next_ = first_element(slot);
+    next_ = slot.first_element;
 }
 
 void RowWriter::close_slot() {
     if (open_ == nullptr) fail(CHN_ERR_MISUSE, "nothing is open to be closed");
     Slot &slot = *open_;
-    if (next_ != (slot.layout == CHN_LAYOUT_TUPLE ? nullptr : first_element(slot))) {
+    if (next_ != (slot.layout == CHN_LAYOUT_TUPLE ? nullptr : slot.first_element))
         fail(CHN_ERR_VALUE, "too few values for ", slot.type->name());
-    }
     if (slot.layout == CHN_LAYOUT_ARRAY) {
-        Slot &elements = *slot.children[0];
-        if (slot.stored->kind == CHN_KIND_MAP) elements.rows = next_->rows;
-        slot.offsets.push<uint64_t>(elements.rows);
+        // A Map's pairs are counted only here, by their keys.
+        slot.children[0]->rows = next_->rows;
+        slot.offsets.push<uint64_t>(next_->rows);
     } else if (slot.layout == CHN_LAYOUT_FIXED) {
-        if (next_->rows != slot.stored->dimension) {
-            fail(CHN_ERR_VALUE, slot.type->name(), " takes ", slot.stored->dimension, " values, not ",
-                 next_->rows);
-        }
-        slot.values.append(next_->values.bytes());
-        next_->truncate(0);
+        close_qbit(slot);
     } else if (slot.layout == CHN_LAYOUT_OBJECT) {
         close_object(slot);
     }
     slot.rows++;
     next_ = slot.after;
     open_ = slot.enclosing;
+}
+
+void RowWriter::close_qbit(Slot &qbit) {
+    if (next_->rows != qbit.stored->dimension)
+        fail(CHN_ERR_VALUE, qbit.type->name(), " takes ", qbit.stored->dimension, " values, not ",
+             next_->rows);
+    qbit.values.append(next_->values.bytes());
+    next_->truncate(0);
 }
 
 // A path of its own costs every row 8 bytes, so there are no more than the rows' own paths warrant. The rest
@@ -255,21 +249,26 @@ void RowWriter::enter_path(std::string_view path) {
     }
     if (next_ != nullptr) fail(CHN_ERR_MISUSE, "the path before ", in_quotes(path), " has no value");
     Slot &object = *open_;
-    size_t child = object.find_path(path);
+    const size_t child = object.find_path(path);
     object.paths_put++;
-    if (child == KeyIndex::absent && has_room_for_path(object) && !is_skipped_path(*object.stored, path)) {
-        child = object.add_dynamic_path(path);
-    }
-    if (child == KeyIndex::absent) {
-        const Slot &entries = *object.shared_paths().children[0];
-        entries.children[0]->push_string(path);
-        next_ = entries.children[1].get();
-        return;
-    }
+    if (child == KeyIndex::absent) return enter_new_path(object, path);
     Slot &slot = *object.children[child];
-    if (slot.rows > object.rows) fail_repeated_path(path);
-    if (child >= object.typed_path_count()) slot.pad_with_nulls(object.rows);
+    if (slot.rows != object.rows) {
+        if (slot.rows > object.rows) fail_repeated_path(path);
+        if (child >= object.typed_path_count()) slot.pad_with_nulls(object.rows);
+    }
     next_ = &slot;
+}
+
+void RowWriter::enter_new_path(Slot &object, std::string_view path) {
+    if (has_room_for_path(object) && !is_skipped_path(*object.stored, path)) {
+        const size_t child = object.add_dynamic_path(path);
+        next_ = object.children[child].get();
+        return next_->pad_with_nulls(object.rows);
+    }
+    const Slot &entries = *object.shared_paths().children[0];
+    entries.children[0]->push_string(path);
+    next_ = entries.children[1].get();
 }
 
 void RowWriter::close_object(Slot &object) {
@@ -278,6 +277,16 @@ void RowWriter::close_object(Slot &object) {
     }
     Slot &shared = object.shared_paths();
     Slot &entries = *shared.children[0];
+    const size_t count = entries.children[0]->rows;
+    if (count != entries.rows) check_shared_paths(object);
+    entries.rows = count;
+    shared.offsets.push<uint64_t>(count);
+    shared.rows++;
+}
+
+// Those of the row that is being closed.
+void RowWriter::check_shared_paths(Slot &object) {
+    const Slot &entries = *object.shared_paths().children[0];
     const Slot &paths = *entries.children[0];
     const uint32_t *discriminators = entries.children[1]->values.as<uint32_t>();
     paths_.clear();
@@ -293,9 +302,6 @@ void RowWriter::close_object(Slot &object) {
     }
     const auto repeated = std::adjacent_find(paths_.begin(), paths_.end());
     if (repeated != paths_.end()) fail_repeated_path(*repeated);
-    entries.rows = paths.rows;
-    shared.offsets.push<uint64_t>(entries.rows);
-    shared.rows++;
 }
 
 } // namespace chn

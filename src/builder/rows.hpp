@@ -37,29 +37,10 @@ public:
     // --- Single calls (rows.cpp) ---
 
     void put_null();
-    void put_int(int64_t value) {
-        Slot *slot = next_;
-        if (slot == nullptr || value < slot->lowest || value > slot->highest) return put_other_int(value);
-        slot->push_integer(value);
-        next_ = slot->after;
-    }
-    void put_uint(uint64_t value) {
-        Slot *slot = next_;
-        const auto as_signed = static_cast<int64_t>(value);
-        const bool plain =
-            slot != nullptr && (as_signed >= 0 ? as_signed >= slot->lowest && as_signed <= slot->highest
-                                               : slot->stored->kind == CHN_KIND_UINT64);
-        if (!plain) return put_other_uint(value);
-        slot->push_integer(as_signed);
-        next_ = slot->after;
-    }
+    void put_int(int64_t value);
+    void put_uint(uint64_t value);
     void put_double(double value);
-    void put_text(std::string_view text) {
-        Slot *slot = next_;
-        if (slot == nullptr || slot->stored->kind != CHN_KIND_STRING) return put_other_text(text);
-        slot->push_string(text);
-        next_ = slot->after;
-    }
+    void put_text(std::string_view text);
     // `kind` is bytes, raw or uuid.
     void put_bytes(std::string_view bytes, Value::Kind kind);
     void put(Value value);
@@ -75,13 +56,11 @@ public:
     void store(const Value &value);
 
 private:
+    friend class QuickPuts;
+
     bool is_recording() const { return held_ != nullptr || parameter_ != nullptr; }
     void begin_recording();
     void end_recording(std::optional<Value> value);
-
-    void put_other_int(int64_t value);
-    void put_other_uint(uint64_t value);
-    void put_other_text(std::string_view text);
 
     Slot &expect();
     Slot &enter_nullable();
@@ -90,8 +69,11 @@ private:
     bool enter_type(Slot &variant, const TypePtr &type);
     void open_slot(Slot &slot);
     void close_slot();
+    void close_qbit(Slot &qbit);
     void enter_path(std::string_view path);
+    [[gnu::noinline]] void enter_new_path(Slot &object, std::string_view path);
     void close_object(Slot &object);
+    [[gnu::noinline]] void check_shared_paths(Slot &object);
 
     void store_null();
     void store_default();
@@ -117,7 +99,7 @@ private:
     void store_members(Slot &slot, const Value &object, std::string &prefix, bool guesses_types);
     void switch_to_paths(Slot &slot);
 
-    Slot *next_ = nullptr; // null while recording, so that the quick ways above are not taken
+    Slot *next_ = nullptr; // null while recording, so that QuickPuts declines
     Slot *open_ = nullptr;
     Slot *held_ = nullptr; // takes the value that is being recorded
     std::shared_ptr<std::optional<Value>> parameter_;

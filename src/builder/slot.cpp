@@ -21,8 +21,8 @@ void shorten(Buffer &buffer, size_t size) {
 } // namespace
 
 Slot::Slot(TypePtr slot_type, const MemoryPtr &slot_memory, const Slot *parent, size_t column_index)
-    : stored(&slot_type->stored()), layout(stored->layout), values(slot_memory), offsets(slot_memory),
-      type(std::move(slot_type)), memory(slot_memory), column_number(column_index),
+    : stored(&slot_type->stored()), layout(stored->layout), kind(stored->kind), values(slot_memory),
+      offsets(slot_memory), type(std::move(slot_type)), memory(slot_memory), column_number(column_index),
       depth(parent != nullptr ? parent->depth + 1 : 0),
       in_dynamic(parent != nullptr && (parent->in_dynamic || parent->is_dynamic())) {
     width = layout == CHN_LAYOUT_DICTIONARY ? 1 : stored->width;
@@ -41,7 +41,11 @@ Slot::Slot(TypePtr slot_type, const MemoryPtr &slot_memory, const Slot *parent, 
         child.name = layout == CHN_LAYOUT_VARIANT ? child.type->name() : stored->child_names[i];
         index.add(KeyIndex::hash(child.name));
     }
-    if (layout == CHN_LAYOUT_OBJECT) add_child(shared_paths_type());
+    if (layout == CHN_LAYOUT_OBJECT) {
+        add_child(shared_paths_type());
+    } else if (!children.empty()) {
+        first_element = kind == CHN_KIND_MAP ? children[0]->first_element : children[0].get();
+    }
     if (layout == CHN_LAYOUT_DICTIONARY && children[0]->layout == CHN_LAYOUT_NULLABLE) first_key = 1;
 }
 
@@ -58,19 +62,10 @@ size_t Slot::find_child(std::string_view child_name) const {
 }
 
 size_t Slot::find_type(const Type &child_type) const {
-    constexpr size_t few = 8;
-    for (size_t child = 0; child < std::min(children.size(), few); child++) {
+    for (size_t child = 0; child < std::min(children.size(), few_children); child++) {
         if (children[child]->type.get() == &child_type) return child;
     }
     return find_child(child_type.name());
-}
-
-size_t Slot::find_path(std::string_view path) {
-    const size_t paths = children.size() - 1;
-    const size_t next = last_path + 1 < paths ? last_path + 1 : 0;
-    const size_t child = next < paths && children[next]->name == path ? next : find_child(path);
-    if (child != KeyIndex::absent) last_path = child;
-    return child;
 }
 
 size_t Slot::first_added_child() const {
@@ -260,7 +255,7 @@ void Slot::push_null_key() {
 bool Slot::push_key(std::string_view key) {
     Slot &known = keys();
     const uint64_t hash = KeyIndex::hash(key);
-    size_t number = index.find(key, hash, [&](size_t i) { return known.value_at(first_key + i); });
+    size_t number = find_key(key, hash);
     const bool is_new = number == KeyIndex::absent;
     if (is_new) [[unlikely]] {
         first_uses.push_back(rows);

@@ -3,6 +3,8 @@
 #include "builder/key_index.hpp"
 #include "columns/block.hpp"
 
+#include <algorithm>
+
 namespace chn {
 
 class Builder;
@@ -11,6 +13,7 @@ class Builder;
 // callers and its neighbours may point at it.
 struct Slot {
     enum class JsonForm : uint8_t { undecided, text, paths };
+    static constexpr size_t few_children = 8;
 
     Slot(TypePtr slot_type, const MemoryPtr &slot_memory, const Slot *parent, size_t column_index);
     Slot(const Slot &) = delete;
@@ -27,7 +30,20 @@ struct Slot {
     size_t find_child(std::string_view child_name) const;
     // The same, but quicker for one of a few types, and for paths that come in the same order in every row.
     size_t find_type(const Type &child_type) const;
-    size_t find_path(std::string_view path);
+    size_t find_path(std::string_view path) {
+        const size_t paths = children.size() - 1;
+        const size_t next = last_path + 1 < paths ? last_path + 1 : 0;
+        const size_t child = next < paths && same_text(children[next]->name, path) ? next : find_child(path);
+        if (child != KeyIndex::absent) last_path = child;
+        return child;
+    }
+    // Looks among the first few children alone, for a type that has no arguments.
+    size_t find_kind(chn_kind simple) const {
+        for (size_t child = 0; child < std::min(children.size(), few_children); child++) {
+            if (children[child]->type->kind == simple) return child;
+        }
+        return KeyIndex::absent;
+    }
     size_t add_dynamic_type(TypePtr child_type);
     size_t add_dynamic_path(std::string_view path);
 
@@ -55,6 +71,7 @@ struct Slot {
     // Takes back the rows from `count` on, and any unfinished one.
     void truncate(size_t count) noexcept;
 
+    bool takes_plainly(int64_t value) const { return value >= lowest && value <= highest; }
     void push_integer(int64_t value) {
         store(values.extend(width), value); // what lies past `width` lands in the padding
         rows++;
@@ -64,7 +81,7 @@ struct Slot {
         rows++;
     }
     void push_string(std::string_view text) {
-        values.append(as_bytes(text));
+        copy_text(values.extend(text.size()), text);
         offsets.push<uint64_t>(values.size());
         rows++;
     }
@@ -80,6 +97,10 @@ struct Slot {
     // DICTIONARY
     Slot &value_slot() { return layout == CHN_LAYOUT_DICTIONARY ? keys() : *this; }
     Slot &keys() { return first_key == 0 ? *children[0] : *children[0]->children[0]; }
+    [[gnu::always_inline]] size_t find_key(std::string_view key, uint64_t hash) {
+        return index.find(key, hash,
+                          [&, &known = keys()](size_t i) { return known.value_at(first_key + i); });
+    }
     // Returns whether the key is new.
     bool push_key(std::string_view key);
     void push_null_key();
@@ -99,11 +120,13 @@ struct Slot {
     size_t width = 0;
     const Type *stored = nullptr;
     chn_layout layout = CHN_LAYOUT_FIXED;
+    chn_kind kind = CHN_KIND_NOTHING;
     Buffer values;
     Buffer offsets;
     // As a Column's. A QBit has one too, for the elements of its open row.
     std::vector<std::unique_ptr<Slot>> children;
     Slot *enclosing = nullptr;
+    Slot *first_element = nullptr; // the first child, a Map's keys, or null for a JSON
 
     TypePtr type;
     MemoryPtr memory;

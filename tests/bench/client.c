@@ -9,14 +9,9 @@ chn_error *error;
 
 static size_t largest_block;
 
-static _Noreturn void stop(const char *message) {
+_Noreturn void stop(const char *message) {
     fprintf(stderr, "%s\n", message);
     exit(1);
-}
-
-chn_status check(chn_status status) {
-    if (status < 0) stop(chn_error_message(error));
-    return status;
 }
 
 const char *job_text(const char *variable) {

@@ -6,8 +6,13 @@
 
 extern chn_error *error;
 
+_Noreturn void stop(const char *message);
+
 /* Ends the program on a failure. */
-chn_status check(chn_status status);
+static inline chn_status check(chn_status status) {
+    if (status < 0) stop(chn_error_message(error));
+    return status;
+}
 
 const char *job_text(const char *variable);
 size_t job_number(const char *variable);

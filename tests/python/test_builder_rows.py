@@ -116,12 +116,46 @@ REFUSED = [
 def test_the_server_shows_what_was_put(modern_db):
     columns = {f"c{i}": type_name for i, (type_name, _, _) in enumerate(ACCEPTED)}
     builder = new_builder(**columns)
-    put_row(builder, *(value for _, value, _ in ACCEPTED))
+    # The first row finds no room in the buffers, and so goes another way than those after it.
+    for _ in range(3):
+        put_row(builder, *(value for _, value, _ in ACCEPTED))
     definitions = ", ".join(f"{name} {type_name}" for name, type_name in columns.items())
     modern_db.sql(f"CREATE TABLE t ({definitions}) ENGINE = Memory", **SETTINGS)
     insert_blocks(modern_db.url(), "t", builder.finish())
-    shown = modern_db.sql("SELECT * FROM t").split("\t")
-    assert list(zip(columns.values(), shown, strict=True)) == [(name, text) for name, _, text in ACCEPTED]
+    rows = [line.split("\t") for line in modern_db.sql("SELECT * FROM t").split("\n")]
+    shown = [list(zip(columns.values(), row, strict=True)) for row in rows]
+    assert shown == [[(name, text) for name, _, text in ACCEPTED]] * 3
+
+
+def test_texts_of_each_small_size_that_differ_in_one_byte_stay_apart(db):
+    texts = ["a" * place + "b" + "a" * (size - place - 1) for size in range(36) for place in range(size)] * 2
+    builder = new_builder(s="String", k="LowCardinality(String)", j="JSON")
+    for text in texts:
+        put_row(builder, text, text, {text: 1})
+    db.sql("CREATE TABLE t (s String, k LowCardinality(String), j JSON) ENGINE = Memory")
+    insert_blocks(db.url(), "t", builder.finish())
+    assert db.sql("SELECT s, k, JSONAllPaths(j)[1] FROM t").split() == [text for text in texts for _ in "skj"]
+
+
+@pytest.mark.parametrize(
+    ("type_name", "good", "bad"),
+    [
+        ("UInt64", 2**64 - 1, -1),
+        ("Int64", 2**63 - 1, 2**63),
+        ("Nullable(UInt8)", 255, 256),
+        ("Array(Int8)", [-128], [0, -129]),
+        ("Map(String, UInt8)", ["key", 1], ["key", 1, "alone"]),
+        ("Enum8('a' = 1, 'c' = 3)", 3, 2),
+        ("Variant(UInt64, Array(String))", 1, -1),
+    ],
+)
+def test_a_later_row_is_checked_like_the_first(type_name, good, bad):
+    builder = new_builder(value=type_name)
+    put_row(builder, good)
+    size = builder.bytes()
+    with pytest.raises(ChnError, match=r"^row 1, column 'value': "):
+        put_row(builder, bad)
+    assert (builder.rows(), builder.bytes()) == (1, size)
 
 
 @pytest.mark.parametrize(("type_name", "value", "reason"), REFUSED, ids=str)

@@ -12,6 +12,7 @@ unit_sources = files(
   'pool_test.cpp',
   'scan_test.cpp',
   'session_test.cpp',
+  'short_text_test.cpp',
 )
 
 executable(
