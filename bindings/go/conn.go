@@ -136,9 +136,9 @@ func (c *Conn) Exec(ctx context.Context, sql string, options ...QueryOption) (Pr
 func (c *Conn) Close() {
 	C.chn_conn_free(c.handle)
 	c.handle = nil
-	_ = c.poller.file.Close() // fails only the second time
+	c.poller.close()
 	if c.remote != nil {
-		_ = c.remote.Close() // likewise
+		_ = c.remote.Close() // fails only the second time
 	}
 }
 

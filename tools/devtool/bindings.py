@@ -11,6 +11,8 @@ from devtool.tally import Check, Tally
 FOLDER = ROOT / "bindings"
 ADBC_USERS = ROOT / "tests" / "adbc"
 GO_MODULES = ("go", "go/chnarrow", "go/chntypes")
+# The Go package then waits as it does on other systems.
+NO_EPOLL = {"GOFLAGS": "-tags=chnative_no_epoll"}
 CARGO = {"CARGO_TARGET_DIR": str(MAIN.folder / "cargo")}
 
 # Leads to the installed library, and for tests to the servers as well.
@@ -43,15 +45,15 @@ def _lint_rust(env: Environment) -> Iterator[Check]:
 
 
 def _test_go(tally: Tally, env: Environment) -> None:
-    tally.checks(
-        Check(f"go test in {name}", ["go", "test", "-count=1", "./..."], env, FOLDER / name)
-        for name in GO_MODULES
-    )
+    test = ["go", "test", "-count=1", "./..."]
+    checks = [Check(f"go test in {name}", test, env, FOLDER / name) for name in GO_MODULES]
+    tally.checks([*checks, Check("go test without epoll", test, {**env, **NO_EPOLL}, FOLDER / "go")])
 
 
 def _lint_go(env: Environment) -> Iterator[Check]:
     for name in GO_MODULES:
         yield Check(f"go vet in {name}", ["go", "vet", "./..."], env, FOLDER / name)
+    yield Check("go vet without epoll", ["go", "vet", "."], {**env, **NO_EPOLL}, FOLDER / "go")
 
 
 def _test_adbc(tally: Tally, env: Environment) -> None:

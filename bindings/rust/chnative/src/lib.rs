@@ -24,8 +24,10 @@ mod query;
 mod read;
 mod result;
 mod row;
-#[cfg(feature = "tokio")]
+#[cfg(all(feature = "tokio", unix))]
 pub mod tokio;
+#[cfg(all(feature = "tokio", not(unix)))]
+compile_error!("the feature tokio needs Unix: elsewhere, call the blocking API in spawn_blocking");
 mod write;
 
 #[cfg(feature = "arrow")]

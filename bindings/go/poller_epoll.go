@@ -1,10 +1,11 @@
+//go:build linux && !chnative_no_epoll
+
 package chnative
 
 // #include <chnative/chnative.h>
 import "C"
 
 import (
-	"context"
 	"errors"
 	"os"
 	"runtime"
@@ -122,76 +123,12 @@ func (p *poller) arm(next watch) error {
 	return os.NewSyscallError("epoll_ctl", syscall.EpollCtl(p.set, change, int(next.descriptor), &event))
 }
 
-// watchEdges is for a socket that the library does not know of, and so cannot say what to wait for on.
-func (p *poller) watchEdges(socket int) error {
-	const edgeTriggered = 1 << 31 // syscall.EPOLLET is negative
-	event := syscall.EpollEvent{Events: syscall.EPOLLIN | syscall.EPOLLOUT | edgeTriggered}
-	return os.NewSyscallError("epoll_ctl", syscall.EpollCtl(p.set, syscall.EPOLL_CTL_ADD, socket, &event))
-}
-
 // wake ends the current wait or the next, from any goroutine.
 func (p *poller) wake() {
 	p.woken.Store(true)
 	_ = p.file.SetReadDeadline(time.Unix(1, 0)) // fails only once the connection is closed
 }
 
-// operation ties the calls of one query, insert, ping or connect to a context.
-type operation struct {
-	conn   *Conn
-	ctx    context.Context
-	cancel *C.chn_cancel
-	stop   func() bool
-}
-
-func (c *Conn) begin(ctx context.Context) (*operation, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	C.chn_conn_set_wait(c.handle, 0)
-	// A token costs two descriptors, and a step in every wait.
-	if ctx.Done() == nil {
-		return &operation{c, ctx, nil, func() bool { return false }}, nil
-	}
-	var cancel *C.chn_cancel
-	if err := check(func(e errorOut) C.chn_status { return C.chn_cancel_new(&cancel, e) }); err != nil {
-		return nil, err
-	}
-	// A reference of its own, since the function may still run after the operation has ended.
-	C.chn_cancel_retain(cancel)
-	stop := context.AfterFunc(ctx, func() {
-		C.chn_cancel_fire(cancel)
-		C.chn_cancel_free(cancel)
-		c.poller.wake()
-	})
-	return &operation{c, ctx, cancel, stop}, nil
-}
-
-// drive repeats a call until it no longer gives CHN_AGAIN.
-func (o *operation) drive(step func(errorOut) C.chn_status) error {
-	for {
-		o.conn.poller.yield()
-		status, err := call(step)
-		if status == C.CHN_ERR_CANCELLED && o.ctx.Err() != nil {
-			failure := err.(*Error)
-			failure.ended = o.ctx.Err()
-			failure.Message = failure.ended.Error() + ": " + failure.Message
-		}
-		if status != C.CHN_AGAIN {
-			return err
-		}
-		if o.conn.handle == nil {
-			return errors.New("the connection is closed")
-		}
-		if err := o.conn.poller.wait(o.conn.handle); err != nil {
-			return err
-		}
-	}
-}
-
-func (o *operation) end() {
-	if o.stop() {
-		C.chn_cancel_free(o.cancel)
-	}
-	C.chn_cancel_free(o.cancel)
-	o.cancel = nil
+func (p *poller) close() {
+	_ = p.file.Close() // fails only the second time
 }
