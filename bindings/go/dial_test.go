@@ -34,12 +34,11 @@ func TestADialerCarriesMuchDataBothWays(t *testing.T) {
 	defer db.Close()
 	text := strings.Repeat("0123456789", 1_000_000)
 	var back string
-	db.SetMaxOpenConns(1)
-	must(db.Exec("CREATE TEMPORARY TABLE t (s String)"))
-	transaction := must(db.Begin())
-	must(must(transaction.Prepare("INSERT INTO t")).Exec(text))
-	check(transaction.Commit())
-	check(db.QueryRow("SELECT s FROM t").Scan(&back))
+	conn := must(db.Conn(ctx))
+	defer conn.Close()
+	must(conn.ExecContext(ctx, "CREATE TEMPORARY TABLE t (s String)"))
+	must(conn.ExecContext(ctx, "INSERT INTO t VALUES (?)", text))
+	check(conn.QueryRowContext(ctx, "SELECT s FROM t").Scan(&back))
 	expect(t, []any{back == text, to.asked}, []any{true, []string{"down", "up:1"}})
 }
 

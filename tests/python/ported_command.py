@@ -1,4 +1,4 @@
-"""The command of another system, beside this one's. `tools/dev test --windows` and its kin run this."""
+"""The command of another system, beside this one's. `tools/dev release` runs this."""
 
 import os
 import shlex

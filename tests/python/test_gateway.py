@@ -215,7 +215,7 @@ def run_embedded(version, sql):
     return subprocess.check_output([sys.executable, "-I", "-S", "-c", EMBEDDED, folder, sql], text=True)
 
 
-# Their downloads are large, so `tools/dev test --clients` asks for them.
+# Their downloads are large, so `tools/dev release clients` asks for them.
 OLD_VERSIONS = list(OLD_WHEELS) if os.environ.get("CHN_OLD_CLIENTS") else []
 if OLD_VERSIONS:
 

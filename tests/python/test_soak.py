@@ -1,4 +1,4 @@
-"""Threads, random cancels and server restarts. `tools/dev test --soak` runs it for longer."""
+"""Threads, random cancels and server restarts. `tools/dev release soak` runs it for longer."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""`tools/dev test --aarch64`: a cross build, and what runs it under qemu."""
+"""A cross build for aarch64, and what runs it under qemu."""
 
 from pathlib import Path
 

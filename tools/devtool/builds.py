@@ -87,7 +87,14 @@ COVERAGE = Build(
 )
 
 
-def against(prefix: Path) -> Build:
-    """The main build with the dependencies in `prefix`, and no OpenSSL. Most of it comes from ccache."""
+def against(prefix: Path, openssl: str = "disabled") -> Build:
+    """The main build with the dependencies in `prefix`. Most of it comes from ccache."""
     env = {"PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig"), "LDFLAGS": f"-Wl,-rpath,{prefix / 'lib'}"}
-    return Build(f"build-{prefix.name}", (*MAIN.options, "-Dopenssl=disabled"), env=env)
+    return Build(f"build-{prefix.name}", (*MAIN.options, f"-Dopenssl={openssl}"), env=env)
+
+
+def with_clang(prefix: Path) -> Build:
+    """With the compiler in `prefix`, but this machine's headers and libraries."""
+    flags = "--no-default-config --sysroot=/ --gcc-toolchain=/usr"
+    compilers = (f"{prefix}/bin/clang {flags}", f"{prefix}/bin/clang {flags} --driver-mode=g++")
+    return Build("build-clang", (*_UNITY, "-Doptimization=2"), compilers)

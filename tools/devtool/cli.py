@@ -5,14 +5,14 @@
   test [PYTEST ARGUMENT]...     run the tests; with arguments, only the Python tests that they select
   test --bindings [NAME]...     run the tests of the bindings, or of rust, go or adbc
   test --full                   add --slow, --bindings, --newer, --asan, --tsan and --fuzz
-  test --release                too slow for CI: --aarch64, --windows, --macos, --musl, --glibc, --debian,
-                                --wheel, --soak, --states, --clients and --coverage
   unit [FILTER]                 run the googletest cases, or those that match a filter such as 'Pool*'
   lint [LINTER]...              run format, python, clang-tidy, peers, ports and bindings/NAME, or those named
   fuzz [TARGET] [--seconds N]   run one fuzzer or all, under ASan and UBSan
   bench [OPTION]...             run the benchmark; see `tools/dev bench --help`
+  release [STEP]...             build every package into build-packages, and run the checks that are too
+                                slow for CI; see `tools/dev release --help`
   wheel                         build a manylinux wheel, with its libraries inside, into build-wheel
-  freeze                        add new symbols and names to the ABI baseline; see docs/compatibility.md
+  freeze                        add new symbols and names to the ABI baseline; see CONTRIBUTING.md
   reference                     rewrite docs/api and the table of docs/options.md from their sources
   rust-sys                      rewrite the declarations of the chnative-sys crate from the headers
   server-codes                  rewrite the names of server error codes from the newest test server
@@ -29,7 +29,7 @@ import sys
 from collections.abc import Callable
 
 import servers.command
-from devtool import freeze, fuzz, lint, provision, reference, rust_sys, server_codes, testing, wheel
+from devtool import freeze, fuzz, lint, provision, reference, release, rust_sys, server_codes, testing, wheel
 from devtool.builds import MAIN
 from devtool.shell import ROOT, DevError, run
 from servers import NEWEST, Server
@@ -73,6 +73,7 @@ COMMANDS: dict[str, Callable[[list[str]], int]] = {
     "lint": lint.main,
     "fuzz": fuzz.main,
     "bench": bench,
+    "release": release.main,
     "wheel": wheel.main,
     "freeze": freeze.main,
     "reference": reference.main,

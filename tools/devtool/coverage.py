@@ -1,4 +1,4 @@
-"""`tools/dev test --coverage`: the lines of src/ and capi/ that the tests have run."""
+"""The lines of src/ and capi/ that the tests have run."""
 
 import json
 import shutil

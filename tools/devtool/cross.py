@@ -13,7 +13,9 @@ from devtool.builds import Build
 from devtool.shell import CORES, run
 
 # Debian 13 has the oldest versions that build everywhere.
-SOURCE_SUITE = "trixie"
+SOURCE_SUITE = provision.NEWEST_SUITE
+# The oldest that the Python package supports.
+PYTHON = "3.10"
 _UV_UNIX = """async core dl fs getaddrinfo getnameinfo loop loop-watcher pipe poll process proctitle
     random-devurandom signal stream tcp thread tty udp"""
 _UV_SYSTEMS = {
@@ -67,12 +69,18 @@ class Target:
     name: str
     triple: str
     system: str  # as meson calls it
+    conda_platform: str
+    wheel_platform: str
+
+    def python(self) -> Path:
+        return provision.unpack_conda(f"python={PYTHON}", platform=self.conda_platform, whole=True)
 
     def compiler(self, language: str) -> list[str]:
         return [str(_zig()), language, "-target", self.triple]
 
     def build(self, *options: str) -> Build:
         prefix = provision.cached(f"dependencies-{self.triple}", self._build_dependencies)
+        self._describe_python(prefix / "lib/pkgconfig/python3.pc")
         cpu = self.triple.partition("-")[0]
         cross_file = prefix / "cross.ini"
         # zig cannot link the thin archives that meson asks for with a T.
@@ -99,10 +107,35 @@ endian = 'little'
         # meson configures again whenever the file has been written.
         if not cross_file.exists() or cross_file.read_text() != text:
             cross_file.write_text(text)
-        usual = ("--unity=on", "-Dunity_size=1000", "-Doptimization=2", "-Ddebug=false", "-Dpython=false")
+        usual = ("--unity=on", "-Dunity_size=1000", "-Doptimization=2", "-Ddebug=false")
         # Debian 12's meson does not know zig's linker.
         meson = str(provision.PYTHON.with_name("meson"))
         return Build(f"build-{self.name}", (*usual, *options, f"--cross-file={cross_file}"), meson=meson)
+
+    def licences(self) -> dict[str, Path]:
+        """Of all that a build holds besides our own code."""
+        linked = [library.package for library in _libraries(self.system) if library.package != "googletest"]
+        found = {
+            name: provision.unpack_debian_source(name, SOURCE_SUITE) / "debian/copyright" for name in linked
+        }
+        found |= {
+            name: Path(f"/usr/share/doc/{name}/copyright") for name in ("libboost-dev", "rapidjson-dev")
+        }
+        runtimes = {
+            "libcxx": "libcxx/LICENSE.TXT",
+            "musl": "libc/musl/COPYRIGHT",
+            "mingw": "libc/mingw/COPYING",
+        }
+        return found | {name: _zig().parent / "lib" / path for name, path in runtimes.items()}
+
+    def _describe_python(self, description: Path) -> None:
+        home = self.python()
+        headers = next(home.glob("include/**/Python.h")).parent
+        library = home / "libs/python3.lib" if self.system == "windows" else ""
+        facts = (
+            f"Name: Python\nDescription: Python\nVersion: {PYTHON}\nCflags: -I{headers}\nLibs: {library}\n"
+        )
+        description.write_text(facts)
 
     def _build_dependencies(self, prefix: Path) -> None:
         (prefix / "lib/pkgconfig").mkdir(parents=True)
@@ -149,10 +182,11 @@ endian = 'little'
             return list(pool.map(compile_one, range(len(paths)), paths))
 
 
-WINDOWS = Target("windows", "x86_64-windows-gnu", "windows")
-MACOS = Target("macos", "aarch64-macos", "darwin")
-MUSL = Target("musl", "x86_64-linux-musl", "linux")
-OLD_GLIBC = Target("glibc", "x86_64-linux-gnu.2.28", "linux")
+WINDOWS = Target("windows", "x86_64-windows-gnu", "windows", "win-64", "win_amd64")
+MACOS = Target("macos", "aarch64-macos", "darwin", "osx-arm64", "macosx_13_0_arm64")
+# The limited API of Python is the same with either C library.
+MUSL = Target("musl", "x86_64-linux-musl", "linux", "linux-64", "musllinux_1_2_x86_64")
+OLD_GLIBC = Target("glibc", "x86_64-linux-gnu.2.28", "linux", "linux-64", "manylinux_2_28_x86_64")
 
 
 def link_headers(folder: Path, *names: str) -> None:

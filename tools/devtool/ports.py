@@ -1,13 +1,14 @@
-"""`tools/dev test --windows`, `--macos`, `--musl` and `--glibc`, and the quick check that CI has of them."""
+"""The steps of a release for Windows, macOS, musl and glibc 2.28, and the quick check that CI has of them."""
 
 import re
 import shlex
 import shutil
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from devtool import cross, provision
+from devtool import cross, port_packages, provision
 from devtool.builds import MAIN, UNIT_TESTS, Build
 from devtool.shell import CACHE, CORES, ROOT, DevError, Word, run
 from devtool.tally import Check, Tally
@@ -28,29 +29,31 @@ WINE_ENV = {
 
 def test_windows(tally: Tally, addresses: Environment) -> None:
     provision.require("wine")
-    build = _install(cross.WINDOWS.build())
+    build, wheel = _package(tally, cross.WINDOWS)
     _check_exports(build.prefix / "bin/libchnative-1.dll", "llvm-readobj-19", "--coff-exports")
     with _wine_server():
         _test(tally, build, {**addresses, **WINE_ENV}, [WINE], ".exe")
+        _test_wheel(tally, wheel, {**addresses, **WINE_ENV}, WINE, cross.WINDOWS.python() / "python.exe")
 
 
 def test_macos(tally: Tally, _addresses: Environment) -> None:
     """Nothing here can run what is built."""
-    build = _install(cross.MACOS.build())
+    build, _ = _package(tally, cross.MACOS)
     tally.checks([Check("the unit tests link", ["ninja", "-C", build.folder, UNIT_TESTS])])
 
 
 def test_musl(tally: Tally, addresses: Environment) -> None:
-    build = _install(cross.MUSL.build("-Dstatic_cli=true"))
+    build, _ = _package(tally, cross.MUSL, "-Dstatic_cli=true")
     if "NEEDED" in run("readelf", "--dynamic", build.prefix / "bin/chnative", capture=True):
         raise DevError("the command is not static")
     _test(tally, build, addresses, [])
 
 
 def test_glibc(tally: Tally, addresses: Environment) -> None:
-    build = _install(cross.OLD_GLIBC.build())
+    build, wheel = _package(tally, cross.OLD_GLIBC)
     _check_exports(build.prefix / "lib/libchnative.so", "nm", "--dynamic", "--defined-only")
     _test(tally, build, addresses, [])
+    _test_wheel(tally, wheel, addresses, cross.OLD_GLIBC.python() / "bin/python")
 
 
 def quick_checks() -> Iterator[Check]:
@@ -73,9 +76,26 @@ def quick_checks() -> Iterator[Check]:
             yield Check(unit.stem, [*target.compiler("c++"), *flags.split(), *places, *quickly])
 
 
-def _install(build: Build) -> Build:
+def _package(tally: Tally, target: cross.Target, *options: str) -> tuple[Build, Path]:
+    """Builds, installs and packs a port. Returns the build and its wheel."""
+    build = target.build(*options)
     build.install()
-    return build
+    port_packages.pack_archive(target, build)
+    if target.system != "linux":
+        go = {
+            "GOOS": target.system,
+            "GOARCH": "arm64" if target is cross.MACOS else "amd64",
+            "CGO_ENABLED": "1",
+        }
+        env = {**build.user_environment(), **go, "CC": shlex.join(target.compiler("cc"))}
+        tally.checks([Check("the Go package compiles", ["go", "build", "."], env, ROOT / "bindings/go")])
+    return build, port_packages.pack_wheel(target, build)
+
+
+def _test_wheel(tally: Tally, wheel: Path, env: Environment, *python: Word) -> None:
+    with tempfile.TemporaryDirectory() as site:
+        shutil.unpack_archive(wheel, site, "zip")
+        tally.checks([Check("the wheel", [*python, ROOT / "tests/python/ported_package.py", site], env)])
 
 
 def _check_exports(library: Path, *lister: str) -> None:

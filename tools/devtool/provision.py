@@ -15,8 +15,10 @@ from devtool.shell import CACHE, ROOT, DevError, exclusive, run, say
 
 VENV = CACHE / f"venv-{sys.version_info.major}.{sys.version_info.minor}"
 PYTHON = VENV / "bin" / "python"
-# The release of Debian that clean roots are made of.
+# The releases of Debian that clean roots are made of. Test servers come from the first.
 SUITE = "bookworm"
+NEWEST_SUITE = "trixie"
+KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 DEBIAN = "http://deb.debian.org/debian"
 
 
@@ -29,21 +31,17 @@ def require(*lists: str) -> None:
 
 
 def unpack_debian(*packages: str) -> Path:
-    """Unpacks packages and their libraries into the cache, so that no service of theirs is installed.
+    """Unpacks packages of SUITE and their libraries into the cache, which installs no service of theirs.
 
     Run the programs with `library_environment` of the folder returned.
     """
 
     def unpack(folder: Path) -> None:
-        _update_apt()
-        # An empty status file makes apt list all dependencies, whatever is installed today.
-        flags = ["--simulate", "--no-install-recommends", "-oDir::State::status=/dev/null"]
-        flags += ["-oDir::Cache::pkgcache="]
-        plan = run("apt-get", "install", *flags, *packages, capture=True)
+        apt = _apt_of("deb", SUITE)
+        plan = run(*apt, "install", "--simulate", "--no-install-recommends", "-q=1", *packages, capture=True)
         libraries = re.findall(r"^Inst (z?lib\S+)", plan, re.MULTILINE)
         # The C library has to be the one that belongs to the system's loader.
-        wanted = [*packages, *(set(libraries) - {"libc6"})]
-        run("apt-get", "download", "-qq", "-oAPT::Sandbox::User=root", *wanted, cwd=folder)
+        run(*apt, "download", *packages, *(set(libraries) - {"libc6"}), cwd=folder)
         for archive in list(folder.glob("*.deb")):
             run("dpkg-deb", "--extract", archive, folder)
             archive.unlink()
@@ -52,28 +50,31 @@ def unpack_debian(*packages: str) -> Path:
 
 
 def unpack_debian_source(package: str, suite: str) -> Path:
-    """Unpacks a source package of another release of Debian, whose lists stay apart from this machine's."""
-
-    def options(lists: Path) -> list[str]:
-        places = {"Etc::SourceList": lists / "sources.list", "Etc::SourceParts": "-", "State::Lists": lists}
-        places |= {"Cache::pkgcache": "", "Cache::srcpkgcache": ""}
-        return [
-            "-qq",
-            "-oAPT::Sandbox::User=root",
-            *(f"-oDir::{name}={path}" for name, path in places.items()),
-        ]
-
-    def update(lists: Path) -> None:
-        keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
-        (lists / "sources.list").write_text(f"deb-src [signed-by={keyring}] {DEBIAN} {suite} main\n")
-        run("apt-get", *options(lists), "-oAPT::Get::List-Cleanup=false", "update")
-
     def unpack(folder: Path) -> None:
-        run(
-            "apt-get", *options(cached(f"lists-{suite}", update)), "source", package, cwd=folder, capture=True
-        )
+        run(*_apt_of("deb-src", suite), "source", package, cwd=folder, capture=True)
 
     return next(path for path in cached(f"source-{package}-{suite}", unpack).iterdir() if path.is_dir())
+
+
+@functools.cache
+def _apt_of(kind: str, suite: str) -> list[str]:
+    """apt-get for one release of Debian, whatever this machine runs or has installed."""
+    name = f"lists-{kind}-{suite}"
+    lists = CACHE / name
+    places = {"Etc::SourceList": lists / "sources.list", "Etc::SourceParts": "-", "State::Lists": lists}
+    places |= {"State::status": os.devnull, "Cache::pkgcache": "", "Cache::srcpkgcache": ""}
+    apt = [
+        "apt-get",
+        "-qq",
+        "-oAPT::Sandbox::User=root",
+        *(f"-oDir::{k}={path}" for k, path in places.items()),
+    ]
+    _install_debian(["debian-archive-keyring"])
+    with exclusive(name):
+        lists.mkdir(exist_ok=True)
+        (lists / "sources.list").write_text(f"{kind} [signed-by={KEYRING}] {DEBIAN} {suite} main\n")
+        run(*apt, "-oAPT::Get::List-Cleanup=false", "update")
+    return apt
 
 
 def library_environment(unpacked: Path) -> dict[str, str]:
@@ -100,18 +101,19 @@ def unpack_foreign_wheels(name: str, *platforms: str) -> Path:
     return cached(f"{name}-{platforms[0]}", unpack)
 
 
-def unpack_conda(*pins: str) -> Path:
-    """Unpacks packages of conda-forge, without their dependencies, into the cache."""
+def unpack_conda(*pins: str, platform: str = "", whole: bool = False) -> Path:
+    """Unpacks packages of conda-forge into the cache: with `whole`, their dependencies too."""
 
     def unpack(folder: Path) -> None:
         if not shutil.which("micromamba"):
             raise DevError(f"this step takes {pins[0]} from conda-forge, and needs micromamba on PATH")
         folder.rmdir()
-        place = [f"--prefix={folder}", f"--relocate-prefix={CACHE / folder.name}"]
-        source = ["--override-channels", "--channel=conda-forge", "--no-deps"]
-        run("micromamba", "create", "--yes", "--quiet", *place, *source, *pins)
+        flags = [f"--prefix={folder}", f"--relocate-prefix={CACHE / folder.name}"]
+        flags += ["--override-channels", "--channel=conda-forge", *([] if whole else ["--no-deps"])]
+        flags += [f"--platform={platform}", "--no-pyc"] if platform else []
+        run("micromamba", "create", "--yes", "--quiet", *flags, *pins)
 
-    return cached("-".join(pins).replace("=", "-"), unpack)
+    return cached("-".join((*pins, platform)).replace("=", "-").strip("-"), unpack)
 
 
 def cached(name: str, fill: Callable[[Path], None]) -> Path:

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -11,6 +12,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "chnative"
+# Where the steps of a release leave what they have built.
+PACKAGES = ROOT / "build-packages"
+VERSION = re.findall(r"\bversion: '(.*)'", (ROOT / "meson.build").read_text())[0]
 CORES = len(os.sched_getaffinity(0))
 
 Word = str | Path

@@ -4,8 +4,8 @@ import os
 import subprocess
 from collections.abc import Callable
 
-from devtool import aarch64, bindings, coverage, debian, fuzz, ports, provision, wheel
-from devtool.builds import ASAN, ASAN_FLAGS, COVERAGE, MAIN, TSAN, UNIT_TESTS, Build, against
+from devtool import bindings, fuzz, provision
+from devtool.builds import ASAN, ASAN_FLAGS, MAIN, TSAN, UNIT_TESTS, Build, against
 from devtool.shell import CORES, ROOT, DevError, run
 from devtool.tally import Tally
 from servers import standard_servers
@@ -21,7 +21,6 @@ OLDER_SWEEPS = "*RecordedSession*/Old*:*RecordedSession*/Middle*"
 NEWER_DEPENDENCIES = (("mbedtls=3.6.3.1",), ("mbedtls=4.1.0", "libuv=1.52.1"))
 NETWORK_TESTS = "tls or ssh or stepping or process"
 FUZZ_SECONDS = 8
-SOAK_SECONDS = 300
 
 
 def unit(arguments: list[str]) -> int:
@@ -36,13 +35,11 @@ def unit(arguments: list[str]) -> int:
 
 def test(arguments: list[str]) -> int:
     full = "--full" in arguments
-    named = PARTS | RELEASE_PARTS
-    parts = [named[word] for word in arguments if word in named]
+    parts = [PARTS[word] for word in arguments if word in PARTS]
     parts += [_quick, *PARTS.values()] if full else []
-    parts += RELEASE_PARTS.values() if "--release" in arguments else []
-    selection = [word for word in arguments if word not in (*named, "--full", "--release")]
-    if selection and {"--full", "--release"} & set(arguments):
-        raise DevError("--full and --release run whole sets of tests, and take no selection")
+    selection = [word for word in arguments if word not in (*PARTS, "--full")]
+    if selection and full:
+        raise DevError("--full runs whole sets of tests, and takes no selection")
     provision.require("build", "test", *(["sanitize"] if parts else []))
     if selection and not parts:
         MAIN.install()
@@ -57,16 +54,16 @@ def test(arguments: list[str]) -> int:
 def _quick(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
     with tally.step("unit tests"):
         MAIN.compile(UNIT_TESTS)
-        _googletest(tally, MAIN, addresses)
+        run_googletest(tally, MAIN, addresses)
     with tally.step("Python tests"):
         MAIN.install()
-        _pytest(tally, MAIN, addresses, "-m", "not slow")
+        run_pytest(tally, MAIN, addresses, "-m", "not slow")
 
 
 def _slow(tally: Tally, addresses: Environment, selection: list[str]) -> None:
     with tally.step("slow Python tests"):
         MAIN.install()
-        _pytest(tally, MAIN, addresses, "-m", "slow", *selection)
+        run_pytest(tally, MAIN, addresses, "-m", "slow", *selection)
 
 
 def _newer(tally: Tally, addresses: Environment, selection: list[str]) -> None:
@@ -74,24 +71,24 @@ def _newer(tally: Tally, addresses: Environment, selection: list[str]) -> None:
         with tally.step(f"network tests with {' and '.join(pins)}"):
             build = against(provision.unpack_conda(*pins))
             build.install()
-            _pytest(tally, build, addresses, "-k", NETWORK_TESTS, *selection)
+            run_pytest(tally, build, addresses, "-k", NETWORK_TESTS, *selection)
 
 
 def _asan(tally: Tally, addresses: Environment, selection: list[str]) -> None:
     with tally.step("unit tests with ASan and UBSan"):
         ASAN.compile("all", UNIT_TESTS)
-        _googletest(tally, ASAN, addresses | fuzz.SANITIZER_ENV, f"--gtest_filter=-{OLDER_SWEEPS}")
+        run_googletest(tally, ASAN, addresses | fuzz.SANITIZER_ENV, f"--gtest_filter=-{OLDER_SWEEPS}")
     with tally.step("Python tests with ASan and UBSan"):
         ASAN.install()
         # Capturing descriptors would swallow the report of a sanitizer that ends the process.
         flags = ["--capture=sys", "-m", "not slow and not unsanitized or instrumented"]
-        _pytest(tally, ASAN, addresses | _preload_asan(), *flags, *selection)
+        run_pytest(tally, ASAN, addresses | _preload_asan(), *flags, *selection)
 
 
 def _tsan(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
     with tally.step("thread and stack tests with TSan, at -O0"):
         TSAN.compile(UNIT_TESTS)
-        _googletest(tally, TSAN, addresses, f"--gtest_filter={THREAD_AND_STACK_TESTS}")
+        run_googletest(tally, TSAN, addresses, f"--gtest_filter={THREAD_AND_STACK_TESTS}")
 
 
 def _fuzz(tally: Tally, _addresses: Environment, _selection: list[str]) -> None:
@@ -107,71 +104,6 @@ def _bindings(tally: Tally, addresses: Environment, selection: list[str]) -> Non
             bindings.BINDINGS[name].test(tally, addresses | bindings.prepare())
 
 
-def _aarch64(tally: Tally, addresses: Environment, selection: list[str]) -> None:
-    with tally.step("tests on aarch64, under qemu"):
-        target = aarch64.Target()
-        build = target.build()
-        build.compile(UNIT_TESTS)
-        build.install()
-        tally.suite(
-            [*target.emulator, build.folder / UNIT_TESTS, "--gtest_brief=1"], "--gtest_output=xml:", addresses
-        )
-        env = addresses | target.test_environment() | {"CHN_TEST_PREFIX": str(build.prefix)}
-        wanted = ["-m", "not server and not slow and not unsanitized", *selection]
-        tally.suite([*target.python, "-m", "pytest", *wanted], "--junitxml=", env)
-
-
-def _port(name: str, test_port: Callable[[Tally, Environment], None]) -> Part:
-    def part(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
-        with tally.step(f"the port to {name}"):
-            test_port(tally, addresses)
-
-    return part
-
-
-def _debian(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
-    with tally.step("Debian packages"):
-        debian.check_packages(tally, addresses["CHN_TEST_URL"])
-
-
-def _wheel(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
-    with tally.step("the manylinux wheel"):
-        wheel.check(tally, addresses["CHN_TEST_URL"])
-
-
-def _soak(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
-    with tally.step("a long soak"):
-        MAIN.install()
-        env = addresses | {"CHN_SOAK_SECONDS": str(SOAK_SECONDS)}
-        _pytest(tally, MAIN, env, "--dist=load", "-rP", "tests/python/test_soak.py")
-
-
-def _states(tally: Tally, addresses: Environment, selection: list[str]) -> None:
-    with tally.step("every aggregate state"):
-        MAIN.install()
-        env = addresses | {"CHN_ALL_STATES": "1"}
-        _pytest(tally, MAIN, env, "--dist=load", "tests/python/test_aggregate_functions.py", *selection)
-
-
-def _clients(tally: Tally, addresses: Environment, selection: list[str]) -> None:
-    with tally.step("the gateway, with old engines as its clients"):
-        MAIN.install()
-        env = addresses | {"CHN_OLD_CLIENTS": "1"}
-        _pytest(tally, MAIN, env, "--dist=load", "tests/python/test_gateway.py", *selection)
-
-
-def _coverage(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
-    with tally.step("line coverage"):
-        COVERAGE.compile("all", UNIT_TESTS)
-        COVERAGE.install()
-        env = addresses | coverage.start()
-        _googletest(tally, COVERAGE, env)
-        # Those that are left out look at the files of a plain build.
-        wanted = ["-m", "not slow or instrumented", "-k", "not (frozen or linking or packaging)"]
-        _pytest(tally, COVERAGE, env, *wanted)
-        coverage.report()
-
-
 PARTS: dict[str, Part] = {
     "--slow": _slow,
     "--bindings": _bindings,
@@ -181,29 +113,14 @@ PARTS: dict[str, Part] = {
     "--fuzz": _fuzz,
 }
 
-# Too slow for every change, so they run before a release.
-RELEASE_PARTS: dict[str, Part] = {
-    "--aarch64": _aarch64,
-    "--windows": _port("Windows", ports.test_windows),
-    "--macos": _port("macOS", ports.test_macos),
-    "--musl": _port("musl", ports.test_musl),
-    "--glibc": _port("glibc 2.28", ports.test_glibc),
-    "--debian": _debian,
-    "--wheel": _wheel,
-    "--soak": _soak,
-    "--states": _states,
-    "--clients": _clients,
-    "--coverage": _coverage,
-}
 
-
-def _googletest(tally: Tally, build: Build, env: Environment, *flags: str) -> None:
+def run_googletest(tally: Tally, build: Build, env: Environment, *flags: str) -> None:
     # The TSan of g++ 12 cannot map its shadow memory under the address randomisation of new kernels.
     launcher = ["setarch", "--addr-no-randomize"] if build is TSAN else []
     tally.suite([*launcher, build.folder / UNIT_TESTS, "--gtest_brief=1", *flags], "--gtest_output=xml:", env)
 
 
-def _pytest(tally: Tally, build: Build, env: Environment, *arguments: str) -> None:
+def run_pytest(tally: Tally, build: Build, env: Environment, *arguments: str) -> None:
     # One worker more than cores, since many tests wait for a timeout.
     workers = [f"--numprocesses={min(CORES + 1, 8)}", "--dist=loadfile"]
     tally.suite([*PYTEST, *workers, *arguments], "--junitxml=", {**env, "CHN_TEST_PREFIX": str(build.prefix)})

@@ -3,10 +3,11 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
-from devtool import debian, provision
-from devtool.shell import ROOT, run, say
+from devtool import provision, roots
+from devtool.shell import PACKAGES, ROOT, run, say
 from devtool.tally import Check, Tally
 
 OUTPUT = ROOT / "build-wheel"
@@ -44,9 +45,11 @@ def main(_arguments: list[str]) -> int:
     return 0
 
 
-def check(tally: Tally, url: str) -> None:
+def check(tally: Tally, addresses: Mapping[str, str]) -> None:
     wheel = build()
     with tempfile.TemporaryDirectory(dir=OUTPUT) as scratch:
-        root = debian.clean_root(Path(scratch) / "root", "python3 tzdata")
+        root = roots.clean_root(Path(scratch) / "root", "python3 tzdata")
         shutil.copy(wheel, root)
-        tally.checks([Check("the wheel", [*debian.inside(root, USE), url])])
+        tally.checks([Check("the wheel", [*roots.inside(root, USE), addresses["CHN_TEST_URL"]])])
+    PACKAGES.mkdir(exist_ok=True)
+    shutil.copy(wheel, PACKAGES)

@@ -29,9 +29,7 @@ def launch_command(engine: str) -> tuple[list[Word], dict[str, str]]:
     try:
         home = provision.unpack_debian("clickhouse-server=18.16.1*", "clickhouse-common=18.16.1*")
     except DevError as error:
-        raise DevError(
-            f"{error}\nClickHouse 18.16 needs a release that packages it, such as Debian 12"
-        ) from error
+        raise DevError(f"{error}\nThe tests lack ClickHouse 18.16, from Debian 12's archive") from error
     return [home / "usr/sbin/clickhouse-server", "--config-file=config.xml"], provision.library_environment(
         home
     )

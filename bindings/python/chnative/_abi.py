@@ -1,6 +1,7 @@
 """The library, and as much of its C headers as this package uses. A test compares the two."""
 
 import ctypes
+import sys
 from ctypes import POINTER, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint64, c_void_p
 from enum import IntEnum
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 # It is linked to the library, so loading it first settles which copy of that the process has.
 from chnative import _native  # noqa: F401
 
-SONAME = "libchnative.so.1"
+SONAME = {"win32": "libchnative-1.dll", "darwin": "libchnative.1.dylib"}.get(sys.platform, "libchnative.so.1")
 
 
 class Status(IntEnum):
@@ -343,9 +344,9 @@ SIGNATURES = _PLAIN | {name: [c_int32, *arguments, _out] for name, arguments in 
 
 def _load() -> ctypes.CDLL:
     """A wheel holds the library. A source tree uses the one that is installed."""
-    bundled = Path(__file__).with_name("libchnative.so")
+    path = next(Path(__file__).parent.glob("libchnative*"), SONAME)
     try:
-        library = ctypes.CDLL(str(bundled) if bundled.exists() else SONAME)
+        library = ctypes.CDLL(str(path))
         for name, (result, *arguments) in SIGNATURES.items():
             function = getattr(library, name)
             function.restype, function.argtypes = result, arguments

@@ -1,5 +1,6 @@
 """The ADBC driver, as a DB-API connection of the package adbc-driver-manager."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
     from chnative._connect_keywords import ConnectKeywords
 
-_LIBRARY = "libadbc_driver_chnative.so"
+_LIBRARY = "libadbc_driver_chnative." + {"win32": "dll", "darwin": "dylib"}.get(sys.platform, "so")
 
 
 def driver_path() -> str:

@@ -7,6 +7,7 @@ Cancelling a task cancels its query. The arguments are those of the blocking int
 from __future__ import annotations
 
 import asyncio
+import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Generator, Sequence
 from contextlib import ExitStack, closing
@@ -137,6 +138,8 @@ async def _wait(session: Session) -> None:
         return await asyncio.sleep(0)
 
     loop, fd = asyncio.get_running_loop(), descriptor.value
+    if sys.platform == "win32" and isinstance(loop, asyncio.ProactorEventLoop):
+        raise InterfaceError("this event loop cannot watch a socket: use asyncio.SelectorEventLoop")
     ready: asyncio.Future[None] = loop.create_future()
     with ExitStack() as watches:
 
