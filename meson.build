@@ -39,6 +39,9 @@ if system == 'windows'
   system_libraries += [cpp.find_library('ws2_32'), cpp.find_library('crypt32')]
 endif
 
+# In a search path, the folder of the file that has it.
+own_folder = system == 'darwin' ? '@loader_path' : '$ORIGIN'
+
 public_includes = include_directories('include', 'bindings/cpp')
 core_includes = include_directories('include', 'src')
 

@@ -13,8 +13,7 @@ endif
 driver_rules = export_rules['adbc']
 if system != 'windows' and (get_option('prefix') != '/usr' or get_option('wheel'))
   # Not as install_rpath, since a wheel takes its files from the build folder.
-  beside = system == 'darwin' ? '@loader_path' : '$ORIGIN'
-  driver_rules += {'link_args': driver_rules.get('link_args', []) + ['-Wl,-rpath,' + beside]}
+  driver_rules += {'link_args': driver_rules.get('link_args', []) + ['-Wl,-rpath,' + own_folder]}
 endif
 driver = shared_library(
   'adbc_driver_chnative',

@@ -31,8 +31,9 @@ foreach name : ['capi', 'adbc']
     # nodelete: a name lookup's thread, or a batch, may outlive dlclose.
     rules = {'link_args': ['-Wl,--version-script=' + script, '-Wl,-z,nodelete'], 'link_depends': script}
   elif system == 'darwin' and cpp.get_linker_id() == 'ld.zigcc'
-    # It takes no such list.
-    rules = {}
+    # It takes no such list, and meson does not tell it the name by which programs load the library.
+    file = name == 'capi' ? 'libchnative.' + version_parts[0] : 'libadbc_driver_chnative'
+    rules = {'link_args': ['-Wl,-install_name,@rpath/' + file + '.dylib']}
   else
     symbols = custom_target(
       input: script,

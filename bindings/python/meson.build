@@ -12,8 +12,7 @@ endif
 
 # The library is beside the module in a wheel, and otherwise two folders up. This is not install_rpath, which
 # a meson before 1.6 does not pass on to a wheel.
-here = system == 'darwin' ? '@loader_path' : '$ORIGIN'
-search_paths = ['-Wl,-rpath,' + here] + (get_option('wheel') ? [] : ['-Wl,-rpath,' + here / '../..'])
+search_paths = ['-Wl,-rpath,' + own_folder] + (get_option('wheel') ? [] : ['-Wl,-rpath,' + own_folder / '../..'])
 # Only on Windows does a module link with Python.
 on_windows = system == 'windows'
 python_api = python_headers.partial_dependency(compile_args: true, includes: true, link_args: on_windows)

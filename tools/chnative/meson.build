@@ -1,3 +1,15 @@
+if get_option('static_cli')
+  linking = {'link_args': '-static'}
+elif get_option('prefix') == '/usr' or system == 'windows'
+  linking = {}
+elif meson.is_cross_build()
+  # It will be unpacked anywhere.
+  linking = {'link_args': '-Wl,-rpath,' + own_folder / '..' / get_option('libdir')}
+else
+  # The loader's cache may not know of a library that has just been installed, or of its prefix.
+  linking = {'install_rpath': get_option('prefix') / get_option('libdir')}
+endif
+
 executable(
   'chnative',
   files(
@@ -27,9 +39,7 @@ executable(
     'value_check.cpp',
   ),
   dependencies: [get_option('static_cli') ? chnative_static_dep : chnative_dep, zlib, zstd],
-  link_args: get_option('static_cli') ? ['-static'] : [],
-  # The loader's cache may not know of a library that has just been installed, or of its prefix.
-  install_rpath: get_option('prefix') == '/usr' or get_option('static_cli') ? '' : get_option('prefix') / get_option('libdir'),
+  kwargs: linking,
   install: true,
 )
 

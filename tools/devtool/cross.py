@@ -73,7 +73,11 @@ class Target:
     wheel_platform: str
 
     def python(self) -> Path:
-        return provision.unpack_conda(f"python={PYTHON}", platform=self.conda_platform, whole=True)
+        home = provision.unpack_conda(f"python={PYTHON}", platform=self.conda_platform, whole=True)
+        if self.system == "windows":
+            # It holds only pip, and under Wine would hide the standard library in Lib.
+            shutil.rmtree(home / "lib", ignore_errors=True)
+        return home
 
     def compiler(self, language: str) -> list[str]:
         return [str(_zig()), language, "-target", self.triple]

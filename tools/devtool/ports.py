@@ -39,6 +39,8 @@ def test_windows(tally: Tally, addresses: Environment) -> None:
 def test_macos(tally: Tally, _addresses: Environment) -> None:
     """Nothing here can run what is built."""
     build, _ = _package(tally, cross.MACOS)
+    for user in ("bin/chnative", "lib/libadbc_driver_chnative.dylib", "lib/python/chnative/_native.abi3.so"):
+        _check_finds_library(build.prefix / user)
     tally.checks([Check("the unit tests link", ["ninja", "-C", build.folder, UNIT_TESTS])])
 
 
@@ -103,6 +105,15 @@ def _check_exports(library: Path, *lister: str) -> None:
     found = set(re.findall(r"(?:Name:| T) (\w+)", run(*lister, library, capture=True)))
     if found != wanted:
         raise DevError(f"{library.name} differs from exports.map in {', '.join(sorted(found ^ wanted))}")
+
+
+def _check_finds_library(user: Path) -> None:
+    """Follows the load commands of a file for macOS, as its loader would."""
+    commands = run("llvm-otool-19", "-l", user, capture=True)
+    names = re.findall(r"name @rpath/(libchnative\S+)", commands)
+    folders = re.findall(r"path @loader_path(\S*)", commands)
+    if not any(Path(f"{user.parent}{folder}/{name}").exists() for name in names for folder in folders):
+        raise DevError(f"{user.name} would not find the library")
 
 
 def _test(tally: Tally, build: Build, env: Environment, launcher: list[Word], suffix: str = "") -> None:
