@@ -33,7 +33,7 @@ def describe_symbols(prefix: Path) -> str:
     stable = ["--no-elf-needed", "--drop-undefined-syms", "--short-locs", "--type-id-style", "hash"]
     text = run("abidw", *public, *portable, *stable, prefix / "lib" / "libchnative.so", capture=True)
     # Without debug information, abidiff would compare names alone and pass any change of a type.
-    exported = set(re.findall(r"<elf-symbol name='(\w+)'", text))
+    exported = set(re.findall(r"<elf-symbol name='(\w+)'.* is-defined='yes'", text))
     if undescribed := exported - set(re.findall(r"elf-symbol-id='(\w+)", text)):
         raise DevError(f"the library has no debug information for {', '.join(sorted(undescribed)[:3])}")
     return text
@@ -62,7 +62,7 @@ def symbol_breaks(prefix: Path) -> list[str]:
 
 
 def _versions(described: str) -> dict[str, str]:
-    return dict(re.findall(r"<elf-symbol name='(\w+)' version='(.*?)'", described))
+    return dict(re.findall(r"<elf-symbol name='(\w+)' version='(.*?)'.* is-defined='yes'", described))
 
 
 def current_names(prefix: Path) -> set[str]:

@@ -15,6 +15,18 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 Key = ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey
 Extensions = list[tuple[x509.ExtensionType, bool]]  # each with whether it is critical
 PEM = serialization.Encoding.PEM
+# A strict verifier, as Python's is from 3.13 on, wants this of an authority, and key identifiers of all.
+_SIGNS = x509.KeyUsage(
+    digital_signature=True,
+    content_commitment=False,
+    key_encipherment=False,
+    data_encipherment=False,
+    key_agreement=False,
+    key_cert_sign=True,
+    crl_sign=True,
+    encipher_only=False,
+    decipher_only=False,
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,7 @@ class Authority:
         self.folder = folder
         self._key = ec.generate_private_key(ec.SECP256R1())
         self._name = _subject(f"Test authority {uuid.uuid4().hex[:8]}")
-        extensions: Extensions = [(x509.BasicConstraints(ca=True, path_length=None), True)]
+        extensions: Extensions = [(x509.BasicConstraints(ca=True, path_length=None), True), (_SIGNS, True)]
         if permitted or excluded:
             subtrees = ([_subtree(name) for name in names] or None for names in (permitted, excluded))
             extensions.append((x509.NameConstraints(*subtrees), critical))
@@ -78,7 +90,11 @@ class Authority:
         builder = x509.CertificateBuilder(
             self._name, subject, key.public_key(), x509.random_serial_number(), start, end
         )
-        for extension, critical in extensions:
+        identifiers: Extensions = [
+            (x509.SubjectKeyIdentifier.from_public_key(key.public_key()), False),
+            (x509.AuthorityKeyIdentifier.from_issuer_public_key(self._key.public_key()), False),
+        ]
+        for extension, critical in extensions + identifiers:
             builder = builder.add_extension(extension, critical)
         return builder.sign(self._key, hashes.SHA256()).public_bytes(PEM)
 
