@@ -270,6 +270,7 @@ def test_null_stands_for_the_default_only_on_request(db, conn):
     assert db.sql("SELECT twice, s FROM t") == "3\t\\N"
 
 
+@pytest.mark.server
 def test_a_zone_that_a_profile_sets_is_followed(url_of):
     tokyo = "<tokyo><session_timezone>Asia/Tokyo</session_timezone></tokyo>"
     with Server(access={"profiles": tokyo}) as server:
