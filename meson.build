@@ -14,6 +14,9 @@ version_parts = meson.project_version().split('.')
 if cpp.get_id() == 'clang'
   # It warns of a deprecated call inside libstdc++ 12's own stable_sort.
   add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+elif cpp.get_id() == 'gcc' and get_option('unity') != 'off'
+  # It then takes each source for a header, whose anonymous types it would warn of.
+  add_project_arguments('-Wno-subobject-linkage', language: 'cpp')
 endif
 
 if system == 'windows'

@@ -74,8 +74,7 @@ ASAN = Build(
 TSAN = Build(
     "build-tsan",
     (*_UNITY, "-Doptimization=0", "-Db_sanitize=thread", "-Dcli=false", "-Dadbc=false"),
-    # In a unity build, g++ takes each source for a header, whose anonymous types it would warn of.
-    env={"CXXFLAGS": "-g1 -Wno-subobject-linkage", **_MOLD},
+    env={"CXXFLAGS": "-g1", **_MOLD},
 )
 
 _COVERAGE_FLAGS = "-fprofile-instr-generate -fcoverage-mapping"

@@ -13,7 +13,7 @@ from support import ROOT
 
 pytestmark = [pytest.mark.slow, pytest.mark.unsanitized]
 
-# The meson and the flags of `tools/dev build`, so that ccache has every object already.
+# With ccache, only the first of these tests compiles anything.
 BUILD_ENV = {"CC": "ccache gcc", "CXX": "ccache g++", "MESON": shutil.which("meson")}
 BUILD_OPTIONS = [f"-Csetup-args=-D{option}" for option in ("optimization=2", "werror=true", "b_ndebug=false")]
 SOURCES = [
