@@ -109,6 +109,17 @@ def any_db(any_server):
         yield endpoint
 
 
+@pytest.fixture(scope="module")
+def cases_db(server):
+    """A database with the tables that the cases of select.jsonl read."""
+    from support.cases import CASES  # which loads the library
+
+    with own_database(server) as db:
+        for case in CASES:
+            case.prepare(db)
+        yield db
+
+
 @pytest.fixture(params=["url", "http_url"])
 def url_of(request):
     """`url_of(endpoint, **options)`, for each protocol."""

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from conftest import own_database
 from servers import Endpoint
 from servers.proxies import stunnel, stunnel_service
 from support import chn, schema
-from support.cases import CASES, NOT_STORABLE, STORAGE_SETTINGS, each_case
+from support.cases import NOT_STORABLE, STORAGE_SETTINGS, each_case
 from support.client import ENDLESS_FAST, ENDLESS_SILENT, eventually, is_running, quote
 from support.faults import refusing_port, silent_port
 
@@ -33,14 +32,6 @@ def failure(*arguments, **options):
     done = ported(*arguments, check=False, **options)
     assert done.returncode == 1
     return done.stderr.decode().lower()
-
-
-@pytest.fixture(scope="module")
-def cases_db(server):
-    with own_database(server) as db:
-        for case in CASES:
-            case.prepare(db)
-        yield db
 
 
 @pytest.fixture(scope="module")

@@ -10,11 +10,10 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from conftest import own_database
 from support import ChnError, blocks, chn, ffi, schema
 from support.arrow import address, export_batch, export_reader, export_stream, import_batch, insert_arrow
 from support.building import new_builder, put_row
-from support.cases import CASES, NOT_STORABLE, STORAGE_SETTINGS, each_case
+from support.cases import NOT_STORABLE, STORAGE_SETTINGS, each_case
 from support.streams import make_options, one_column
 from support.text import block_text
 
@@ -138,14 +137,6 @@ def test_the_forms_of_a_variant(conn, form, values):
     column = read(conn, VARIANTS, arrow_variant=form)["v"]
     assert str(column.type).startswith(form.replace("text", "large_string"))
     assert column.to_pylist() == values
-
-
-@pytest.fixture(scope="module")
-def cases_db(server):
-    with own_database(server) as db:
-        for case in CASES:
-            case.prepare(db)
-        yield db
 
 
 @each_case

@@ -37,7 +37,6 @@ def check_packages(tally: Tally, addresses: Mapping[str, str]) -> None:
             Check("the sample and the command", [*inside(user, USE), addresses["CHN_TEST_URL"]]),
         ]
         tally.checks(checks)
-    PACKAGES.mkdir(exist_ok=True)
     run("cp", *packages, PACKAGES)
 
 

@@ -53,7 +53,6 @@ def pack_wheel(target: cross.Target, build: Build) -> Path:
         _add_licences(target, facts / "licenses")
         (facts / "WHEEL").write_text(f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n")
         run(provision.PYTHON, "-c", _METADATA, VERSION, facts)
-        PACKAGES.mkdir(exist_ok=True)
         run(provision.PYTHON, "-m", "wheel", "pack", f"--dest-dir={PACKAGES}", folder, capture=True)
     return PACKAGES / f"chnative-{VERSION}-{tag}.whl"
 

@@ -4,16 +4,15 @@ import re
 import shlex
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from devtool import cross, port_packages, provision
 from devtool.builds import MAIN, UNIT_TESTS, Build
-from devtool.shell import CACHE, CORES, ROOT, DevError, Word, run
+from devtool.shell import CACHE, ROOT, DevError, Word, run
 from devtool.tally import Check, Tally
-
-Environment = Mapping[str, str]
+from devtool.testing import Environment, run_googletest, run_pytest
 
 DEPENDENCY_HEADERS = """boost cctz lz4.h lz4frame.h lz4hc.h mbedtls psa rapidjson uv uv.h zconf.h zlib.h
     zstd.h zstd_errors.h"""
@@ -118,19 +117,11 @@ def _check_finds_library(user: Path) -> None:
 
 def _test(tally: Tally, build: Build, env: Environment, launcher: list[Word], suffix: str = "") -> None:
     build.compile(UNIT_TESTS + suffix)
-    tally.suite(
-        [*launcher, build.folder / (UNIT_TESTS + suffix), "--gtest_brief=1"], "--gtest_output=xml:", env
-    )
+    run_googletest(tally, build, env, launcher=launcher, suffix=suffix)
     MAIN.install()
     command = shlex.join(map(str, [*launcher, build.prefix / f"bin/chnative{suffix}"]))
-    pytest: list[Word] = [
-        provision.PYTHON,
-        "-m",
-        "pytest",
-        f"--numprocesses={CORES}",
-        "tests/python/ported_command.py",
-    ]
-    tally.suite(pytest, "--junitxml=", {**env, "CHN_TEST_PORTED_COMMAND": command})
+    env = env | {"CHN_TEST_PORTED_COMMAND": command}
+    run_pytest(tally, MAIN, env, "--dist=load", "tests/python/ported_command.py")
 
 
 @contextmanager

@@ -9,10 +9,9 @@ from devtool import aarch64, coverage, debian, fuzz, ports, provision, readme, w
 from devtool.builds import COVERAGE, MAIN, UNIT_TESTS, against, with_clang
 from devtool.shell import PACKAGES, VERSION, run, say
 from devtool.tally import Tally
-from devtool.testing import NETWORK_TESTS, run_googletest, run_pytest
+from devtool.testing import NETWORK_TESTS, Environment, run_googletest, run_pytest
 from servers import standard_servers
 
-Environment = dict[str, str]
 Step = Callable[[Tally, Environment], None]
 
 NEWEST_CLANG = "clang=23.1.3"
@@ -58,8 +57,7 @@ def _aarch64(tally: Tally, addresses: Environment) -> None:
     build = target.build()
     build.compile("all", UNIT_TESTS)
     build.install()
-    unit_tests = [*target.emulator, str(build.folder / UNIT_TESTS), "--gtest_brief=1"]
-    tally.suite(unit_tests, "--gtest_output=xml:", addresses)
+    run_googletest(tally, build, addresses, launcher=target.emulator)
     env = addresses | target.test_environment() | {"CHN_TEST_PREFIX": str(build.prefix)}
     wanted = ["-m", "not server and not slow and not unsanitized"]
     tally.suite([*target.python, "-m", "pytest", *wanted], "--junitxml=", env)

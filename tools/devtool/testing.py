@@ -2,11 +2,11 @@
 
 import os
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from devtool import bindings, fuzz, provision
 from devtool.builds import ASAN, ASAN_FLAGS, MAIN, TSAN, UNIT_TESTS, Build, against
-from devtool.shell import CORES, ROOT, DevError, run
+from devtool.shell import CORES, ROOT, DevError, Word, run
 from devtool.tally import Tally
 from servers import standard_servers
 
@@ -88,7 +88,9 @@ def _asan(tally: Tally, addresses: Environment, selection: list[str]) -> None:
 def _tsan(tally: Tally, addresses: Environment, _selection: list[str]) -> None:
     with tally.step("thread and stack tests with TSan, at -O0"):
         TSAN.compile(UNIT_TESTS)
-        run_googletest(tally, TSAN, addresses, f"--gtest_filter={THREAD_AND_STACK_TESTS}")
+        # The TSan of g++ 12 cannot map its shadow memory under the address randomisation of new kernels.
+        launcher = ["setarch", "--addr-no-randomize"]
+        run_googletest(tally, TSAN, addresses, f"--gtest_filter={THREAD_AND_STACK_TESTS}", launcher=launcher)
 
 
 def _fuzz(tally: Tally, _addresses: Environment, _selection: list[str]) -> None:
@@ -114,10 +116,11 @@ PARTS: dict[str, Part] = {
 }
 
 
-def run_googletest(tally: Tally, build: Build, env: Environment, *flags: str) -> None:
-    # The TSan of g++ 12 cannot map its shadow memory under the address randomisation of new kernels.
-    launcher = ["setarch", "--addr-no-randomize"] if build is TSAN else []
-    tally.suite([*launcher, build.folder / UNIT_TESTS, "--gtest_brief=1", *flags], "--gtest_output=xml:", env)
+def run_googletest(
+    tally: Tally, build: Build, env: Environment, *flags: str, launcher: Sequence[Word] = (), suffix: str = ""
+) -> None:
+    program = build.folder / (UNIT_TESTS + suffix)
+    tally.suite([*launcher, program, "--gtest_brief=1", *flags], "--gtest_output=xml:", env)
 
 
 def run_pytest(tally: Tally, build: Build, env: Environment, *arguments: str) -> None:

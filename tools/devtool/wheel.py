@@ -51,5 +51,4 @@ def check(tally: Tally, addresses: Mapping[str, str]) -> None:
         root = roots.clean_root(Path(scratch) / "root", "python3 tzdata")
         shutil.copy(wheel, root)
         tally.checks([Check("the wheel", [*roots.inside(root, USE), addresses["CHN_TEST_URL"]])])
-    PACKAGES.mkdir(exist_ok=True)
     shutil.copy(wheel, PACKAGES)
